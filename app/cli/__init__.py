@@ -1,0 +1,24 @@
+"""The `inkwise` command. Each subcommand imports what it needs, so that help is instant."""
+
+import typer
+
+from inkwise.app.cli.models import ensemble, evaluate, export, recipes
+from inkwise.app.cli.predict import predict
+from inkwise.app.cli.serve import serve
+from inkwise.training.command import run, train_command
+
+program = typer.Typer(
+    help="Reads real handwritten digits, and says when it cannot.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+program.command()(serve)
+program.command()(predict)
+program.command("train")(train_command)
+for command in (recipes, evaluate, ensemble, export):
+    program.command()(command)
+
+
+def main() -> None:
+    run(program)

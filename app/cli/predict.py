@@ -1,0 +1,62 @@
+"""`inkwise predict`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inkwise.model.catalogue import DEFAULT_MODEL
+from inkwise.model.errors import InkwiseError
+from inkwise.training.command import DeviceOption
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+
+
+def predict(
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Pictures, or folders.")],
+    model: Annotated[
+        str, typer.Option(metavar="M", help="A model's name or a checkpoint's path.")
+    ] = DEFAULT_MODEL,
+    as_json: JsonOption = False,
+    min_confidence: Annotated[float, typer.Option(min=0, max=1, help="A stricter `ok`.")] = 0,
+    device: DeviceOption = "auto",
+) -> None:
+    """Read one digit in each picture. Exits with 1 if a file could not be read."""
+    import json
+
+    from inkwise.app.files import predict_files
+
+    files = list(pictures(paths))
+    failed = False
+    for file, answer in zip(
+        files, predict_files(files, model, device, min_confidence), strict=True
+    ):
+        name = typer.format_filename(file)
+        if isinstance(answer, InkwiseError):
+            failed = True
+            if as_json:
+                print(json.dumps({"file": name, "error": str(answer)}))
+            else:
+                typer.echo(f"{name}: {answer}", err=True)
+        elif as_json:
+            print(json.dumps({"file": name} | vars(answer)))
+        elif answer.digit is None:
+            print(f"{name}: {answer.status}")
+        else:
+            print(f"{name}: {answer.digit} ({answer.status}, {answer.confidence:.1%})")
+    raise typer.Exit(int(failed))
+
+
+def pictures(paths: list[Path]) -> Iterator[Path]:
+    """Files as they are named; of a folder, the pictures at any depth."""
+    from inkwise.model.ink.decode import SUFFIXES
+
+    for path in paths:
+        if not path.is_dir():
+            yield path
+            continue
+        found = [f for f in path.rglob("[!.]*") if f.suffix.lower() in SUFFIXES and f.is_file()]
+        if not found:
+            raise InkwiseError(f"There are no pictures in {path}.")
+        yield from sorted(found, key=str)

@@ -1,0 +1,32 @@
+"""`inkwise serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inkwise.model.runtime import DeviceChoice
+
+
+def serve(
+    host: Annotated[
+        str | None, typer.Option(help="0.0.0.0 lets other machines in.", show_default="127.0.0.1")
+    ] = None,
+    port: Annotated[int | None, typer.Option(show_default="8000")] = None,
+    models: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also serve each NAME.safetensors in DIR.")
+    ] = None,
+    device: Annotated[DeviceChoice | None, typer.Option(show_default="auto")] = None,
+    workers: Annotated[int | None, typer.Option(show_default="one a core, up to 4")] = None,
+    default_model: Annotated[str | None, typer.Option(metavar="NAME", show_default="cnn")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="NAMES", help="Serve only these: cnn,mlp.")
+    ] = None,
+) -> None:
+    """Serve the page and the API. Each option is also a variable, such as INKWISE_PORT."""
+    options = {name: value for name, value in locals().items() if value is not None}
+
+    from inkwise.app.server import run_server
+    from inkwise.app.settings import load_settings
+
+    run_server(load_settings(**options))

@@ -1,0 +1,132 @@
+"""The three ways to send a picture: as the body, as a multipart part, or in JSON."""
+
+import base64
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import orjson
+from fastapi import Request
+from multipart import MultipartError, MultipartSegment, PushMultipartParser, parse_options_header
+
+from inkwise.model.errors import BadInput, TooLarge
+from inkwise.model.ink import Ink
+from inkwise.model.ink.decode import check_bytes
+from inkwise.model.limits import Limits
+
+Input = Callable[[Limits], Ink]  # not yet decoded, so that the service can choose where
+
+ONE_OF = "Send a JSON object with exactly one of `image`, `strokes` or `pixels`."
+
+
+async def one_input(request: Request, limits: Limits) -> Input:
+    body, (kind, options) = await _body(request, limits), _content_type(request)
+    if kind == "multipart/form-data":
+        files = list(_files(body, options, limits))
+        if len(files) > 1:
+            raise BadInput("Send one `file` part here, or several to /api/v1/predict/batch.")
+        return partial(Ink.from_bytes, files[0])
+    if _is_json(body, kind):
+        return partial(_from_json_text, body)
+    return partial(Ink.from_bytes, body)
+
+
+async def many_inputs(request: Request, limits: Limits) -> Callable[[], list[Input]]:
+    """Reads the body, and leaves its parsing, which can be long, to the caller's thread."""
+    return partial(_split, await _body(request, limits), *_content_type(request), limits)
+
+
+def _split(body: bytes, kind: str, options: dict[str, str], limits: Limits) -> list[Input]:
+    if kind == "multipart/form-data":
+        return [partial(Ink.from_bytes, file) for file in _files(body, options, limits)]
+    document = _parsed(body) if _is_json(body, kind) else None
+    if not isinstance(document, dict) or not isinstance(document.get("inputs"), list):
+        raise BadInput('Send multipart parts named `file`, or JSON like {"inputs": [...]}.')
+    _check_count(len(document["inputs"]), limits)
+    return [partial(_from_json, item) for item in document["inputs"]]
+
+
+async def _body(request: Request, limits: Limits) -> bytes:
+    check_bytes(int(request.headers.get("content-length", 0)), limits)
+    chunks, size = [], 0
+    async for chunk in request.stream():
+        size += len(chunk)
+        check_bytes(size, limits)
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _content_type(request: Request) -> tuple[str, dict[str, str]]:
+    return parse_options_header(request.headers.get("content-type", ""))
+
+
+def _is_json(body: bytes, kind: str) -> bool:
+    """By the content where it tells, since clients label bodies carelessly."""
+    start = body[:64].lstrip()
+    return start.startswith((b"{", b"[")) or (kind.endswith("json") and start.isascii())
+
+
+def _files(body: bytes, options: dict[str, str], limits: Limits) -> Iterator[bytes]:
+    parts = files = 0
+    chunks: list[bytes] = []
+    name = None
+    try:
+        with PushMultipartParser(options.get("boundary", "")) as parser:
+            for event in parser.parse(body):
+                if isinstance(event, MultipartSegment):
+                    parts, name, chunks = parts + 1, event.name, []
+                    _check_count(parts, limits)
+                elif event:
+                    chunks.append(event)
+                elif name == "file":
+                    files += 1
+                    yield b"".join(chunks)
+    except MultipartError as error:
+        raise BadInput(f"The multipart body is malformed ({error}). Send it again.") from error
+    if not files:
+        raise BadInput("The form has no part named `file`. Send the picture under that name.")
+
+
+def _check_count(count: int, limits: Limits) -> None:
+    if count > limits.max_batch_items:
+        raise TooLarge(f"A batch may hold {limits.max_batch_items:,} items. Split it.")
+
+
+def _parsed(body: bytes) -> Any:
+    try:
+        return orjson.loads(body)
+    except orjson.JSONDecodeError as error:
+        raise BadInput(f"The JSON is malformed ({error}). {ONE_OF}") from error
+
+
+def _from_json_text(body: bytes, limits: Limits) -> Ink:
+    check_bytes(len(body), limits)
+    return _from_json(_parsed(body), limits)
+
+
+def _from_json(item: Any, limits: Limits) -> Ink:
+    given = [key for key in READERS if isinstance(item, dict) and item.get(key) is not None]
+    if len(given) != 1:
+        raise BadInput(ONE_OF)
+    if unknown := item.keys() - READERS:
+        raise BadInput(
+            f"The key {min(unknown)[:40]!r} is unknown. {ONE_OF} Options such as `model` go in "
+            "the address: ?model=cnn."
+        )
+    return READERS[given[0]](item[given[0]], limits)
+
+
+def _from_base64(text: Any, limits: Limits) -> Ink:
+    try:
+        encoded = text.partition(",")[2] if text.startswith("data:") else text
+        content = base64.b64decode(f"{encoded}==", altchars="-_")
+    except (AttributeError, ValueError) as error:
+        raise BadInput("`image` must be a picture's bytes in base64, or a data URL.") from error
+    return Ink.from_bytes(content, limits)
+
+
+READERS: dict[str, Callable[[Any, Limits], Ink]] = {
+    "image": _from_base64,
+    "strokes": Ink.from_strokes,
+    "pixels": Ink.from_pixels,
+}

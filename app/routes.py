@@ -1,0 +1,89 @@
+"""The REST API."""
+
+from functools import partial
+from typing import Any
+
+import orjson
+from fastapi import APIRouter, Request, Response
+
+from inkwise.app import schemas
+from inkwise.app.inputs import many_inputs, one_input
+from inkwise.app.service import Service
+from inkwise.model.answers import Prediction
+from inkwise.model.errors import BadInput
+from inkwise.model.recognizer import Recognizer
+
+router = APIRouter()
+post = partial(
+    router.post, responses=schemas.ERRORS, openapi_extra=schemas.takes(schemas.ONE_INPUT)
+)
+
+
+@post("/api/v1/predict", response_model=Prediction)
+async def predict(request: Request) -> Response:
+    """Read one digit."""
+    service, recognizer, min_confidence = options(request)
+    source = await one_input(request, service.settings)
+    return reply(await service.predict(recognizer, source, min_confidence))
+
+
+@post(
+    "/api/v1/predict/batch",
+    response_model=schemas.BatchResults,
+    openapi_extra=schemas.takes(schemas.MANY_INPUTS),
+)
+async def predict_batch(request: Request) -> Response:
+    """Read one digit in each of many pictures. A bad one gives an `error` in its place."""
+    service, recognizer, min_confidence = options(request)
+    sources = await service.on_thread(await many_inputs(request, service.settings))
+    answers = await service.predict_batch(recognizer, sources, min_confidence)
+    return reply(
+        {"results": [{"error": str(a)} if isinstance(a, BadInput) else a for a in answers]}
+    )
+
+
+@post("/api/v1/explain", response_model=schemas.Explanation)
+async def explain(request: Request) -> Response:
+    """Read one digit, and show what each layer of the network made of it."""
+    service, recognizer, min_confidence = options(request)
+    source = await one_input(request, service.settings)
+    return reply(
+        await service.with_ink(source, lambda ink: recognizer.explain(ink, min_confidence))
+    )
+
+
+@router.get("/api/v1/models")
+async def models(request: Request) -> schemas.ModelList:
+    """The loaded models, the default first."""
+    service: Service = request.app.state.service
+    loaded = [schemas.ModelInfo.of(recognizer) for recognizer in service.recognizers.values()]
+    return schemas.ModelList(default=service.default_model, device=loaded[0].device, models=loaded)
+
+
+@router.get("/healthz")
+async def health() -> schemas.Health:
+    """The process answers."""
+    return schemas.Health(status="ok")
+
+
+@router.get("/readyz")
+async def readiness() -> schemas.Health:
+    """Every model is loaded and compiled: a worker accepts no connection before then."""
+    return schemas.Health(status="ready")
+
+
+def options(request: Request) -> tuple[Service, Recognizer, float]:
+    """The service, and the request's `model` and `min_confidence`."""
+    service: Service = request.app.state.service
+    query = request.query_params if request.scope["query_string"] else {}
+    try:
+        min_confidence = float(query.get("min_confidence") or 0)
+    except ValueError:
+        min_confidence = -1
+    if not 0 <= min_confidence <= 1:
+        raise BadInput("min_confidence must be a number from 0 to 1, such as 0.99.")
+    return service, service.recognizer(query.get("model")), min_confidence
+
+
+def reply(content: Any) -> Response:
+    return Response(orjson.dumps(content), media_type="application/json")

@@ -1,0 +1,148 @@
+"""The API as /docs describes it."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, Field
+
+from inkwise.model.answers import Prediction, Status
+from inkwise.model.checkpoint import Validation
+from inkwise.model.recognizer import Recognizer
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="The cause and the cure")
+
+
+class FailedItem(BaseModel):
+    error: str
+
+
+class BatchResults(BaseModel):
+    results: list[Prediction | FailedItem]
+
+
+class Explanation(BaseModel):
+    model: str
+    version: str
+    status: Status
+    digit: int | None
+    confidence: float
+    probabilities: list[float] | None
+    input: str = Field(description="What the network saw, as a PNG data URL")
+    layers: list[dict[str, Any]] = Field(description="Each has a name, a kind and a shape")
+
+
+class ModelInfo(BaseModel):
+    name: str
+    version: str
+    kind: str = Field(description="mlp, cnn, rnn or ensemble")
+    device: str
+    refuses: bool = Field(description="Whether it was taught what is not a digit")
+    parameters: int
+    ok_confidence: float = Field(description="The least confidence that it calls `ok`")
+    validation: Validation | None
+
+    @classmethod
+    def of(cls, recognizer: Recognizer) -> Self:
+        header = recognizer.header
+        return cls(
+            name=recognizer.name,
+            version=recognizer.checkpoint.version,
+            kind="ensemble" if len(header.members) > 1 else header.members[0].spec.family,
+            device=recognizer.device,
+            refuses=header.refuses,
+            parameters=sum(member.spec.parameters for member in header.members),
+            ok_confidence=header.calibration.ok_confidence,
+            validation=header.validation,
+        )
+
+
+class ModelList(BaseModel):
+    default: str
+    device: str
+    models: list[ModelInfo]
+
+
+class Health(BaseModel):
+    status: str
+
+
+ERRORS: dict[int | str, dict[str, Any]] = {
+    400: {"model": Problem, "description": "The model cannot do this"},
+    404: {"model": Problem, "description": "No such model"},
+    413: {"model": Problem, "description": "Past a limit"},
+    422: {"model": Problem, "description": "The input cannot be read"},
+}
+
+
+def _list_of(items: dict[str, Any], **bounds: int) -> dict[str, Any]:
+    return {"type": "array", "items": items, **bounds}
+
+
+def _object(key: str, value: dict[str, Any], **more: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": {key: value}, "required": [key], **more}
+
+
+_FILE = {"type": "string", "format": "binary"}
+_LEVEL = {"type": "number", "minimum": 0, "maximum": 255}
+_JSON_INPUT = {
+    "oneOf": [
+        _object(key, value, additionalProperties=False)
+        for key, value in {
+            "strokes": _list_of(_list_of(_list_of({"type": "number"}, minItems=2, maxItems=2))),
+            "image": {"type": "string", "description": "Base64, or a data URL"},
+            "pixels": {
+                "anyOf": [_list_of(_list_of(_LEVEL)), _list_of(_LEVEL, minItems=784, maxItems=784)]
+            },
+        }.items()
+    ]
+}
+_SEVEN = {"strokes": [[[0, 0], [60, 0], [25, 100]]]}
+_FOUR = {"strokes": [[[48, 0], [0, 66], [70, 66]], [[48, 0], [48, 100]]]}
+_THREE_ROWS = "0000000 0111100 0000010 0000010 0011100 0000010 0000010 0111100 0000000"
+_TWO_PNG = (
+    "iVBORw0KGgoAAAANSUhEUgAAABAAAAAVAQAAAABnRVN/AAAAPklEQVR42gXBsQ2AMAwAwfdXlNkoDMwQGYWO"
+    "dAiRAkUgcxeJwFPj3uLocWLZBUGKNLKaK2/64cSBHa8lEuEHWuAStsgaFgMAAAAASUVORK5CYII="
+)
+_EXAMPLES = {
+    "strokes": {"summary": "A 7, as strokes", "value": _SEVEN},
+    "pixels": {
+        "summary": "A 3, as pixels",
+        "value": {"pixels": [list(map(int, row)) for row in _THREE_ROWS.split()]},
+    },
+    "image": {"summary": "A 2, as a PNG file", "value": {"image": _TWO_PNG}},
+}
+# The routes read their own query and body, which is faster than having FastAPI validate them.
+OPTIONS = [
+    {
+        "name": "model",
+        "in": "query",
+        "description": "A name from /api/v1/models; the default model if left out",
+        "schema": {"type": "string"},
+    },
+    {
+        "name": "min_confidence",
+        "in": "query",
+        "description": "Makes `ok` stricter",
+        "schema": {"type": "number", "minimum": 0, "maximum": 1},
+    },
+]
+
+
+def takes(content: dict[str, Any], *parameters: dict[str, Any]) -> dict[str, Any]:
+    body = {"required": True, "content": content}
+    return {"parameters": [*OPTIONS, *parameters], "requestBody": body}
+
+
+ONE_INPUT = {
+    "application/json": {"schema": _JSON_INPUT, "examples": _EXAMPLES},
+    "multipart/form-data": {"schema": _object("file", _FILE)},
+    "application/octet-stream": {"schema": _FILE},
+}
+MANY_INPUTS = {
+    "application/json": {
+        "schema": _object("inputs", _list_of(_JSON_INPUT)),
+        "example": {"inputs": [_SEVEN, _FOUR]},
+    },
+    "multipart/form-data": {"schema": _object("file", _list_of(_FILE))},
+}

@@ -1,0 +1,111 @@
+"""Image files, known by their content and never by their name."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from inkwise.model.errors import BadInput, TooLarge
+from inkwise.model.ink.grey import Grey, flatten, shrink
+from inkwise.model.limits import Limits
+
+FORMATS = ["PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF", "AVIF"]
+SUFFIXES = frozenset(
+    f".{suffix}"
+    for suffix in [
+        "png",
+        "jpg",
+        "jpeg",
+        "jfif",
+        "gif",
+        "bmp",
+        "webp",
+        "tif",
+        "tiff",
+        "avif",
+        "heic",
+        "heif",
+    ]
+)
+LONGEST_SIDE = 1600  # a digit that is a fiftieth of the picture still has 20 pixels
+HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
+
+if find_spec("pillow_heif"):
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
+    FORMATS.append("HEIF")
+
+
+def decode(content: bytes, limits: Limits) -> Grey:
+    with opened(content, limits) as image:
+        # A JPEG can be decoded at a half, a quarter or an eighth of its size, for less work.
+        reduction = 2 * max(image.size) / LONGEST_SIDE
+        if reduction >= 2:
+            image.draft(None, (-int(-image.width // reduction), -int(-image.height // reduction)))
+        return to_grey(image)
+
+
+@contextmanager
+def opened(content: bytes, limits: Limits) -> Iterator[Image.Image]:
+    """The picture with only its header read. Whatever then goes wrong becomes `BadInput`."""
+    check_bytes(len(content), limits)
+    try:
+        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+            check_pixels(image.width * image.height, limits)
+            yield image
+    except BadInput:
+        raise
+    except Image.DecompressionBombError as error:
+        raise TooLarge("The picture has too many pixels. Scale it down.") from error
+    except UnidentifiedImageError as error:
+        raise BadInput(_why_unknown(content)) from error
+    except Exception as error:  # each of Pillow's decoders fails in its own way
+        raise BadInput(f"The picture is damaged ({error}). Save it again.") from error
+
+
+def to_grey(image: Image.Image) -> Grey:
+    if image.getexif():
+        image = ImageOps.exif_transpose(image)
+    if image.mode.startswith(("I", "F")):  # `convert` would clip these to 8 bits
+        deep = np.nan_to_num(shrink(np.asarray(image, np.float32), LONGEST_SIDE)).clip(0)
+        return (deep * (255 / (deep.max() or 1))).round().astype(np.uint8)
+    if image.has_transparency_data:
+        mode = "RGBA"
+    else:
+        mode = "L" if image.mode in ("1", "L") else "RGB"
+    if image.mode != mode:
+        image = image.convert(mode)
+    if (factor := -(-max(image.size) // LONGEST_SIDE)) > 1:
+        image = image.reduce(factor)
+    return flatten(np.asarray(image))
+
+
+def check_bytes(count: int, limits: Limits) -> None:
+    if count > limits.max_bytes:
+        raise TooLarge(
+            f"The input is larger than the limit of {limits.max_bytes:,} bytes. "
+            "Scale the picture down, or send fewer at once."
+        )
+
+
+def check_pixels(count: int, limits: Limits) -> None:
+    if count > limits.max_pixels:
+        raise TooLarge(
+            f"The picture has {count:,} pixels and the limit is {limits.max_pixels:,}. "
+            "Scale it down."
+        )
+
+
+def _why_unknown(content: bytes) -> str:
+    if not content:
+        return "The file is empty. Send a picture."
+    if content[4:12] in HEIC_BRANDS and "HEIF" not in FORMATS:
+        return (
+            "This is a HEIC photo. Install the `heic` extra (pip install '.[heic]', "
+            "which adds pillow-heif), or save the photo as JPEG."
+        )
+    return f"This is not a picture, or its header is damaged. Send one of {', '.join(FORMATS)}."

@@ -1,0 +1,65 @@
+"""Colour and transparency reduced to the one channel that shows the writing best."""
+
+import cv2
+import numpy as np
+
+Grey = np.ndarray  # uint8, (height, width)
+
+
+def shrink(picture: np.ndarray, longest: int) -> np.ndarray:
+    """Average by a whole factor, which is OpenCV's fast case, until no side passes `longest`."""
+    height, width = picture.shape[:2]
+    factor = -(-max(height, width) // longest)
+    if factor == 1:
+        return picture
+    if height % factor or width % factor:
+        picture = cv2.copyMakeBorder(
+            picture, 0, -height % factor, 0, -width % factor, cv2.BORDER_REPLICATE
+        )
+    size = (picture.shape[1] // factor, picture.shape[0] // factor)
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+
+
+def flatten(picture: np.ndarray) -> Grey:
+    """From grey, RGB or RGBA pixels."""
+    if picture.ndim == 2:
+        return picture
+    if picture.shape[2] == 4:
+        return _over_backdrop(picture)
+    return _clearest_channel(picture)
+
+
+def _clearest_channel(colour: np.ndarray) -> Grey:
+    """Brightness, unless the ink differs from its paper mainly in hue, as yellow on white does."""
+    brightness = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
+    darkest, lightest, _, _ = cv2.minMaxLoc(brightness)
+    if lightest - darkest > 200:
+        return brightness
+    channels = cv2.split(colour)[:3]
+    clearest = max(channels, key=_sharpest_edge)
+    return clearest if _sharpest_edge(clearest) > 2 * _sharpest_edge(brightness) else brightness
+
+
+def _sharpest_edge(grey: Grey) -> int:
+    edges = cv2.morphologyEx(shrink(grey, 256), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return int(edges.max())
+
+
+def _over_backdrop(rgba: np.ndarray) -> Grey:
+    """Put behind the transparent parts whatever makes the ink stand out."""
+    alpha = cv2.extractChannel(rgba, 3)
+    faintest, fullest, _, _ = cv2.minMaxLoc(alpha)
+    if faintest == fullest:
+        return _clearest_channel(rgba) if fullest else alpha
+    grey = cv2.cvtColor(rgba, cv2.COLOR_RGBA2GRAY)
+    _, solid = cv2.threshold(alpha, fullest / 2, 255, cv2.THRESH_BINARY)
+    darkest, lightest, _, _ = cv2.minMaxLoc(grey, solid)
+    if lightest - darkest < 24:  # one colour of ink: the alpha channel is the drawing
+        return cv2.bitwise_not(alpha)
+    _, _, width, height = cv2.boundingRect(solid)
+    if cv2.countNonZero(solid) > 0.7 * width * height:  # a sheet with transparent margins
+        backdrop = float(np.median(grey[solid > 0]))
+    else:
+        backdrop = 255 if darkest < 128 else 0
+    cover = alpha.astype(np.float32) / 255
+    return (grey * cover + backdrop * (1 - cover)).round().astype(np.uint8)

@@ -1,0 +1,1 @@
+"""One description of a network, and the Flax module that it builds."""

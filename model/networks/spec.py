@@ -1,0 +1,218 @@
+"""A network as data: a list of layers, whose shapes and weights are known without JAX."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+
+from inkwise.model.schema import Strict
+
+Shape = tuple[int, ...]  # maps (height, width, channels), a sequence (steps, features), or a vector
+Pair = Annotated[
+    tuple[PositiveInt, PositiveInt],
+    BeforeValidator(lambda value: (value, value) if isinstance(value, int) else value),
+]
+Activation = Literal["none", "relu", "tanh", "sigmoid"]
+
+STATISTICS = ("mean", "variance")  # weights that are measured and not learnt
+MOST_WEIGHTS = 200_000_000
+MOST_VALUES = 2_000_000  # in one layer's output for one picture
+
+
+class LayerSpec(Strict):
+    kind: str
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return shape
+
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return {}
+
+
+class Units(LayerSpec):
+    """Weighted sums, then optional batch normalisation, the activation and dropout."""
+
+    features: PositiveInt
+    activation: Activation = "relu"
+    batch_norm: bool = False
+    dropout: float = Field(0, ge=0, lt=1)
+
+    def _with_offsets(self, kernel: Shape) -> dict[str, Shape]:
+        names = ("bias", "scale", *STATISTICS) if self.batch_norm else ("bias",)
+        return {"kernel": kernel} | dict.fromkeys(names, (self.features,))
+
+
+class Dense(Units):
+    """Every input to every unit. Maps are flattened; a sequence is taken step by step."""
+
+    kind: Literal["dense"]
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return (shape[0], self.features) if len(shape) == 2 else (self.features,)
+
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        inputs = shape[1] if len(shape) == 2 else math.prod(shape)
+        return self._with_offsets((inputs, self.features))
+
+
+class Conv(Units):
+    kind: Literal["conv"]
+    kernel: Pair = (3, 3)
+    stride: Pair = (1, 1)
+    padding: Literal["same", "valid"] | Annotated[int, Field(ge=0)] = "same"
+
+    def margins(self, shape: Shape) -> list[tuple[int, int]]:
+        """The zeros added before and after the rows, and the columns."""
+        if self.padding != "same":
+            zeros = 0 if self.padding == "valid" else self.padding
+            return [(zeros, zeros)] * 2
+        totals = [
+            max(0, (-(-side // stride) - 1) * stride + kernel - side)
+            for side, kernel, stride in zip(shape[:2], self.kernel, self.stride, strict=True)
+        ]
+        return [(total // 2, total - total // 2) for total in totals]
+
+    def output_shape(self, shape: Shape) -> Shape:
+        _expect_maps(shape)
+        padded = [side + sum(m) for side, m in zip(shape[:2], self.margins(shape), strict=True)]
+        return (*_positions(padded, self.kernel, self.stride), self.features)
+
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return self._with_offsets((*self.kernel, shape[2], self.features))
+
+
+class Pool(LayerSpec):
+    """One value for each of a map's windows, which do not overlap."""
+
+    kind: Literal["pool"]
+    method: Literal["max", "average"] = "max"
+    window: Pair = (2, 2)
+
+    def output_shape(self, shape: Shape) -> Shape:
+        _expect_maps(shape)
+        return (*_positions(list(shape[:2]), self.window, self.window), shape[2])
+
+
+class Slices(LayerSpec):
+    """Maps cut into a sequence of strips: rows from the top, or columns from the left."""
+
+    kind: Literal["slices"]
+    along: Literal["rows", "columns"] = "rows"
+    size: PositiveInt = 1
+
+    def output_shape(self, shape: Shape) -> Shape:
+        _expect_maps(shape)
+        length = shape[0] if self.along == "rows" else shape[1]
+        if length % self.size:
+            raise ValueError(f"{length} {self.along} do not divide into slices of {self.size}")
+        return (length // self.size, math.prod(shape) * self.size // length)
+
+
+class Lstm(LayerSpec):
+    """Long short-term memory (Hochreiter and Schmidhuber 1997), with a forget gate."""
+
+    kind: Literal["lstm"]
+    features: PositiveInt
+
+    def output_shape(self, shape: Shape) -> Shape:
+        if len(shape) != 2:
+            raise ValueError(f"it needs a sequence, not {shape}; put a `slices` layer before it")
+        return (shape[0], self.features)
+
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        gates = 4 * self.features  # input, forget, candidate, output
+        return {"kernel": (shape[1], gates), "recurrent": (self.features, gates), "bias": (gates,)}
+
+
+AnyLayer = Annotated[Dense | Conv | Pool | Slices | Lstm, Field(discriminator="kind")]
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A layer at its place in a network."""
+
+    name: str
+    spec: Any
+    input_shape: Shape
+    output_shape: Shape
+
+    @property
+    def weight_shapes(self) -> dict[str, Shape]:
+        return dict(self.spec.weight_shapes(self.input_shape))
+
+    @property
+    def parameters(self) -> int:
+        shapes = self.weight_shapes.items()
+        return sum(math.prod(shape) for name, shape in shapes if name not in STATISTICS)
+
+    @property
+    def multiplications(self) -> int:
+        """For one picture: each matrix is used once at each position or step."""
+        matrices = sum(math.prod(shape) for shape in self.weight_shapes.values() if len(shape) > 1)
+        return matrices * math.prod(self.output_shape[:-1])
+
+
+class NetworkSpec(Strict):
+    input_shape: tuple[PositiveInt, PositiveInt] = (32, 32)
+    layers: tuple[AnyLayer, ...] = Field(min_length=1, max_length=200)
+
+    @cached_property
+    def plan(self) -> list[Placed]:
+        placed, seen = [], Counter[str]()
+        shape: Shape = (*self.input_shape, 1)
+        for place, layer in enumerate(self.layers, 1):
+            seen[layer.kind] += 1
+            name = f"{layer.kind}{seen[layer.kind]}"
+            try:
+                output = layer.output_shape(shape)
+                if math.prod(output) > MOST_VALUES:
+                    raise ValueError(f"its output {output} has over {MOST_VALUES:,} values")
+            except ValueError as error:
+                raise ValueError(f"layer {place} ({name}) does not fit: {error}") from error
+            placed.append(Placed(name, layer, shape, output))
+            shape = output
+        return placed
+
+    @property
+    def weight_shapes(self) -> dict[str, Shape]:
+        return {
+            f"{layer.name}.{name}": shape
+            for layer in self.plan
+            for name, shape in layer.weight_shapes.items()
+        }
+
+    @property
+    def parameters(self) -> int:
+        return sum(layer.parameters for layer in self.plan)
+
+    @property
+    def classes(self) -> int:
+        return self.plan[-1].output_shape[-1]
+
+    @property
+    def family(self) -> Literal["mlp", "cnn", "rnn"]:
+        kinds = {layer.kind for layer in self.layers}
+        return "rnn" if "slices" in kinds else "cnn" if "conv" in kinds else "mlp"
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        last = self.plan[-1]
+        if len(last.output_shape) == 3:
+            raise ValueError(f"the last layer ({last.name}) gives maps; end with a `dense` layer")
+        if self.parameters > MOST_WEIGHTS:
+            raise ValueError(f"the network has over {MOST_WEIGHTS:,} weights")
+        return self
+
+
+def _expect_maps(shape: Shape) -> None:
+    if len(shape) != 3:
+        raise ValueError(f"it needs maps (height, width, channels), not {shape}")
+
+
+def _positions(sides: list[int], window: tuple[int, int], stride: tuple[int, int]) -> Shape:
+    if any(side < size for side, size in zip(sides, window, strict=True)):
+        raise ValueError(f"its window {window} is larger than its input {tuple(sides)}")
+    return tuple((a - k) // s + 1 for a, k, s in zip(sides, window, stride, strict=True))

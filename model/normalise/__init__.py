@@ -1,0 +1,37 @@
+"""The one normaliser: ink becomes a network's input, for training and serving alike."""
+
+from collections.abc import Callable
+
+from pydantic import Field
+
+from inkwise.model.ink import Ink
+from inkwise.model.ink.grey import Grey
+from inkwise.model.normalise.framing import frame, isolate
+from inkwise.model.normalise.paper import lift_ink
+from inkwise.model.normalise.rulings import erase_rulings
+from inkwise.model.schema import Strict
+
+Observer = Callable[[str, Grey], None]
+
+
+class Normaliser(Strict):
+    """Settings that a checkpoint carries, so that it is served as it was trained."""
+
+    size: int = Field(32, ge=8, le=128, description="Side of the network's input, in pixels")
+    fill: float = Field(0.8125, gt=0.2, le=1, description="Share of that side that the ink spans")
+    thinnest: float = Field(0.07, ge=0, le=0.3, description="Thinner strokes are widened to this")
+
+    def __call__(self, ink: Ink, observe: Observer = lambda step, picture: None) -> Grey | None:
+        """Light ink on black, centred in a square; None if the picture is blank."""
+        observe("picture", ink.grey)
+        darkness, faintest = lift_ink(ink.grey)
+        observe("paper removed", darkness)
+        darkness = erase_rulings(darkness, faintest)
+        observe("lines removed", darkness)
+        writing = isolate(darkness, faintest)
+        if writing is None:
+            return None
+        observe("cropped", writing)
+        framed = frame(writing, self.size, self.fill, self.thinnest)
+        observe("centred", framed)
+        return framed

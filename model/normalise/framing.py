@@ -1,0 +1,99 @@
+"""The writing picked out from stray marks, and set in the network's square."""
+
+import cv2
+import numpy as np
+
+from inkwise.model.ink.grey import Grey, shrink
+from inkwise.model.normalise.paper import square
+
+DETAIL_SIDE = 128  # the writing is handled at no more than this size
+INK_LEVEL = 0.25  # of the darkest ink
+SPECK = 0.22  # a mark smaller than this share of the main one is stray, unless it is close by
+
+
+def isolate(darkness: Grey, faintest: float) -> Grey | None:
+    """A crop of the marks that belong together, or None if there are none."""
+    darkest = int(darkness.max())
+    if darkest <= faintest:
+        return None
+    level = max(0.5 * faintest, INK_LEVEL * darkest)
+    _, inked = cv2.threshold(darkness, level, 255, cv2.THRESH_BINARY)
+    outlines, _ = cv2.findContours(inked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    x, y, width, height = cv2.boundingRect(inked)
+    if len(outlines) > 1 or min(x, y, inked.shape[1] - x - width, inked.shape[0] - y - height) < 8:
+        kept = _belonging(inked, darkness)
+        darkness = cv2.bitwise_and(darkness, cv2.dilate(kept, square(3)))
+        inked = cv2.bitwise_and(inked, kept)
+    x, y, width, height = cv2.boundingRect(inked)
+    if max(width, height) < min(10, max(darkness.shape) // 8 + 1):  # dust
+        return None
+    writing = darkness[y : y + height, x : x + width]
+    return writing if writing.max() > faintest else None
+
+
+def _belonging(inked: Grey, darkness: Grey) -> Grey:
+    """A mask of the heaviest mark, of others of a like size, and of the crumbs between them."""
+    rows, columns = inked.shape
+    joined = cv2.dilate(inked, square(3)) if max(rows, columns) > 48 else inked
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(joined)
+    is_ink = inked > 0
+    mass = np.bincount(labels[is_ink], darkness[is_ink], count)[1:]
+    left, top, width, height, _ = boxes[1:].T
+    right, bottom, extent = left + width, top + height, np.maximum(width, height)
+    # What lies along the picture's edge is a neighbour's stroke or the remains of a box.
+    band = min(rows, columns) // 7
+    inner = np.s_[band : rows - band, band : columns - band]
+    inner_mass = np.bincount(labels[inner][is_ink[inner]], darkness[inner][is_ink[inner]], count)
+    touches = (left == 0) | (top == 0) | (right == columns) | (bottom == rows)
+    is_long = extent > 0.3 * max(rows, columns)
+    fringe = (inner_mass[1:] < 0.12 * mass) & (touches | is_long)
+    main = np.argmax(mass * extent * np.where(fringe, 0.01, 1))
+    is_tight_crop = height[main] > 0.75 * rows and (top[main] == 0 or bottom[main] == rows)
+    if fringe[main] and min(width[main], height[main]) < extent[main] / 4:
+        return 0 * inked
+    is_next_digit = ~touches & (np.abs(height / height[main] - 1) < 0.15) & (mass > mass[main] / 4)
+    stray = fringe & ~is_next_digit & (not is_tight_crop) & (not fringe[main])
+    kept = np.arange(len(mass)) == main
+    for _ in range(4):  # a broken stroke joins piece by piece
+        x0, y0, x1, y1 = left[kept].min(), top[kept].min(), right[kept].max(), bottom[kept].max()
+        size = max(x1 - x0, y1 - y0)
+        gap = np.maximum.reduce([x0 - right, left - x1, y0 - bottom, top - y1]) / size
+        is_stroke = (extent > SPECK * extent[main]) & (mass > 0.06 * mass[main]) & (gap < 0.6)
+        is_neighbour = (extent > 0.5 * extent[main]) & (mass > 0.25 * mass[main]) & (gap < 5)
+        is_crumb = gap < np.where(extent > 0.12 * size, 0.12, 0.02)
+        kept |= (is_stroke | is_neighbour | is_crumb) & ~stray
+    return np.append(0, kept * 255).astype(np.uint8)[labels]
+
+
+def frame(writing: Grey, size: int, fill: float, thinnest: float) -> Grey:
+    """Widen hairlines, scale the longer side to `fill`, centre, and stretch the contrast."""
+    writing = shrink(writing, DETAIL_SIDE)
+    if (longest := max(writing.shape)) < 2 * size:
+        zoom = -(-2 * size // longest)
+        padded = cv2.copyMakeBorder(writing, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=0)
+        writing = cv2.resize(padded, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+        writing = writing[zoom:-zoom, zoom:-zoom]
+    writing = _widened(writing, thinnest * max(writing.shape))
+    height, width = writing.shape
+    scale = size * fill / max(height, width)
+    # The blur stands in for area averaging, and lets the warp place the ink between pixels.
+    window = max(1, round(1 / scale)) | 1
+    writing = cv2.copyMakeBorder(writing, *[window] * 4, cv2.BORDER_CONSTANT, value=0)
+    writing = cv2.blur(writing, (window, window))
+    shift = [(size - 1 - scale * (side - 1)) / 2 - scale * window for side in (width, height)]
+    placing = np.array([[scale, 0, shift[0]], [0, scale, shift[1]]])
+    framed = cv2.warpAffine(writing, placing, (size, size))
+    darkest = max(1, int(framed.max()))
+    return cv2.addWeighted(framed, 300 / darkest, framed, 0, -20)  # the offset clears paper grain
+
+
+def _widened(writing: Grey, wanted: float) -> Grey:
+    # A stroke's width is its area over its length, which is half its outline.
+    area = cv2.sumElems(writing)[0]
+    outline = cv2.sumElems(cv2.morphologyEx(writing, cv2.MORPH_GRADIENT, square(3)))[0] / 2.4
+    growth = round(wanted - 2 * area / max(outline, 1))
+    if growth < 1:
+        return writing
+    after, before = (growth + 1) // 2, growth // 2
+    padded = cv2.copyMakeBorder(writing, before, after, before, after, cv2.BORDER_CONSTANT, value=0)
+    return cv2.dilate(padded, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (growth + 1,) * 2))

@@ -1,0 +1,105 @@
+"""The one recogniser, behind Python callers, the command line and the routes."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from inkwise.model import explain
+from inkwise.model.answers import Prediction, Status
+from inkwise.model.catalogue import DEFAULT_MODEL, locate
+from inkwise.model.checkpoint import Checkpoint
+from inkwise.model.errors import BadInput
+from inkwise.model.ink import Source, to_ink
+from inkwise.model.ink.grey import Grey
+from inkwise.model.programs import Compiler, Program
+from inkwise.model.runtime import DeviceChoice, choose_device
+from inkwise.model.scorer import Scorer
+
+
+class Recognizer:
+    """Reads digits with a shipped model, by name, or with a checkpoint file.
+
+    A source is a file's path or bytes, a Pillow image, an array of pixels, or an `Ink`, which
+    `Ink.from_strokes` makes of a drawing.
+    """
+
+    def __init__(
+        self, model: str | os.PathLike[str] = DEFAULT_MODEL, device: DeviceChoice = "auto"
+    ) -> None:
+        file = locate(model)
+        self.name = file.stem
+        self.checkpoint = Checkpoint.load(file)
+        self.header = self.checkpoint.header
+        self._compiler = Compiler(self.checkpoint, choose_device(device))
+        self.device: str = self._compiler.device.platform
+        self.score = Scorer(self._compiler, self.header.normaliser.size)
+
+    def warm_up(self) -> None:
+        """Compile now all that a call could need, instead of on first use."""
+        self.score.warm_up()
+        if len(self.header.members) == 1:
+            self.explain(self._empty_input)
+
+    def predict(self, source: Source, min_confidence: float = 0) -> Prediction:
+        return self.predict_many([source], min_confidence)[0]
+
+    def predict_many(
+        self, sources: Iterable[Source], min_confidence: float = 0
+    ) -> list[Prediction]:
+        return self.classify([self.normalise(source) for source in sources], min_confidence)
+
+    def predict_each(
+        self, loaders: Iterable[Callable[[], Source]], min_confidence: float = 0
+    ) -> list[Prediction | BadInput]:
+        """Like `predict_many`, but a source that cannot be read gives its error in its place."""
+        images: list[Grey | BadInput | None] = []
+        for load in loaders:
+            try:
+                images.append(self.normalise(load()))
+            except BadInput as error:
+                images.append(type(error)(str(error)))  # without the frames that hold the picture
+        read = [image for image in images if not isinstance(image, BadInput)]
+        answers = iter(self.classify(read, min_confidence))
+        return [image if isinstance(image, BadInput) else next(answers) for image in images]
+
+    def normalise(self, source: Source) -> Grey | None:
+        """The first half of `predict`: the network's input, or None for a blank picture."""
+        return self.header.normaliser(to_ink(source))
+
+    def classify(
+        self, images: Sequence[Grey | None], min_confidence: float = 0
+    ) -> list[Prediction]:
+        """The second half of `predict`, for any number of pictures at once."""
+        inked = [image for image in images if image is not None]
+        answers = iter(self._judge(self.score(np.array(inked)), min_confidence) if inked else ())
+        return [self._blank if image is None else next(answers) for image in images]
+
+    def explain(self, source: Source, min_confidence: float = 0) -> dict[str, Any]:
+        """The prediction, the network's input, and each layer's activations."""
+        spec, _ = self.checkpoint.single("explain")
+        image = self.normalise(source)
+        seen = self._empty_input if image is None else image
+        traces = self._trace(seen)
+        scores = np.asarray(traces[-1]["output"]).reshape(-1, spec.classes)[-1:]
+        prediction = self._blank if image is None else self._judge(scores, min_confidence)[0]
+        layers = explain.describe_layers(spec, traces)
+        return vars(prediction) | {"input": explain.data_url(seen), "layers": layers}
+
+    def _judge(self, scores: np.ndarray, min_confidence: float) -> list[Prediction]:
+        verdicts = self.header.calibration.judge(scores, min_confidence)
+        return [Prediction(self.name, self.checkpoint.version, *verdict) for verdict in verdicts]
+
+    @cached_property
+    def _blank(self) -> Prediction:
+        return Prediction(self.name, self.checkpoint.version, Status.BLANK, None, 0.0, None)
+
+    @cached_property
+    def _empty_input(self) -> Grey:
+        return np.zeros((self.header.normaliser.size,) * 2, np.uint8)
+
+    @cached_property
+    def _trace(self) -> Program:
+        return self._compiler.compile(explain.trace, self._empty_input)

@@ -1,0 +1,40 @@
+"""Where Inkwise keeps its files, and how it writes them."""
+
+import hashlib
+import os
+import secrets
+from importlib import import_module
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for what can be made again. It is private, because compiled code is run from it."""
+    folder = Path(os.environ.get("INKWISE_CACHE") or user_cache_path("inkwise")) / name
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A reader sees the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def source_hash(*packages: str) -> str:
+    """Changes with the code in these packages, and so retires what that code has cached."""
+    digest = hashlib.sha256()
+    for package in packages:
+        folder = Path(import_module(f"inkwise.{package}").__path__[0])
+        for file in sorted(file for file in folder.iterdir() if file.is_file()):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""The page: ES modules and CSS, served as they are."""

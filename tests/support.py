@@ -1,0 +1,59 @@
+"""What tests need from the machine, and a real server to talk to."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+INKWISE = str(Path(sys.executable).with_name("inkwise"))
+DATA = Path(os.environ.get("INKWISE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def require(present, what):
+    """Skip without `what`; but fail where the machine is meant to have everything."""
+    if not present:
+        (pytest.fail if os.environ.get("INKWISE_TEST_STRICT") else pytest.skip)(f"needs {what}")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def inkwise(*arguments, **variables):
+    command = [INKWISE, *map(str, arguments)]
+    environment = os.environ | variables
+    return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=600)
+
+
+@contextmanager
+def serving(*arguments, **variables):
+    """An `inkwise serve` process and its address, once it is ready."""
+    port = free_port()
+    command = [INKWISE, "serve", "--port", str(port), *map(str, arguments)]
+    process = subprocess.Popen(command, env=os.environ | {"INKWISE_WORKERS": "1"} | variables)
+    url = f"http://127.0.0.1:{port}"
+    try:
+        deadline = time.monotonic() + 300
+        while not _is_ready(url):
+            assert process.poll() is None, "the server stopped"
+            assert time.monotonic() < deadline, "the server did not get ready"
+            time.sleep(0.1)
+        yield url, process
+    finally:
+        process.terminate()
+        process.wait(30)
+
+
+def _is_ready(url):
+    try:
+        return httpx.get(f"{url}/readyz").is_success
+    except httpx.TransportError:
+        return False

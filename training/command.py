@@ -1,0 +1,66 @@
+"""The training script: `inkwise train`, and `python -m inkwise.training`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inkwise.model.errors import InkwiseError
+from inkwise.model.runtime import DeviceChoice
+
+DataOption = Annotated[
+    list[str] | None,
+    typer.Option("--data", metavar="D", help="mnist, synthetic or a path; repeat it to mix them."),
+]
+OutOption = Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="File to write.")]
+DeviceOption = Annotated[
+    DeviceChoice, typer.Option(envvar="INKWISE_DEVICE", help="auto takes a GPU if JAX has one.")
+]
+OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace an existing FILE.")]
+
+
+def train_command(
+    recipe: Annotated[str, typer.Argument(help="A built-in recipe's name, or a TOML file.")],
+    out: OutOption,
+    data: DataOption = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="M", help="Start from this model's weights.")
+    ] = None,
+    device: DeviceOption = "auto",
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key: schedule.epochs=3."),
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on after an interruption.")] = False,
+    overwrite: OverwriteOption = False,
+) -> None:
+    """Train a model and write its checkpoint."""
+    from inkwise.training.recipe import load_recipe
+
+    chosen = load_recipe(recipe, changes or ())
+    if data:
+        chosen = chosen.with_sources(data)
+    check_writable(out, overwrite)
+
+    from inkwise.training.train import train
+
+    train(chosen, out, device, resume, start)
+
+
+def check_writable(out: Path, overwrite: bool) -> None:
+    """Before the work, so that none is lost to a bad path."""
+    if out.exists() and not overwrite:
+        raise InkwiseError(f"{out} exists. Add --overwrite to replace it.")
+    folder = next(parent for parent in out.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InkwiseError(f"Cannot write {out}: {folder} is not a writable folder.")
+
+
+def run(program: typer.Typer) -> None:
+    """A fault that the user can mend is one line and exit status 2, not a traceback."""
+    try:
+        program()
+    except InkwiseError as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise SystemExit(2) from None

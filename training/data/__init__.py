@@ -1,0 +1,1 @@
+"""Labelled samples: reading them, and normalising them once for training."""

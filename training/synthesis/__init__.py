@@ -1,0 +1,1 @@
+"""Made-up handwriting: digits and non-digits, in every medium."""

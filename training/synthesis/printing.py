@@ -1,0 +1,34 @@
+"""Printed characters."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+from PIL import Image, ImageDraw, ImageFont
+
+from inkwise.model.errors import BadInput
+from inkwise.model.ink.grey import Grey
+
+LETTERS = "ACEFHKLMNPRTUVWXYacdefhkmnprtuvwxy#%+=?@"  # those that resemble no digit
+HEIGHT = 72
+
+
+@cache
+def fonts_in(folder: Path | None) -> list[ImageFont.FreeTypeFont | ImageFont.ImageFont]:
+    """Pillow's own font, which every machine has, and those under `folder`."""
+    if folder and not folder.is_dir():
+        raise BadInput(f"data.fonts: {folder} is not a folder.")
+    files = sorted(folder.rglob("*.[ot]tf")) if folder else []
+    return [ImageFont.load_default(HEIGHT), *(ImageFont.truetype(file, HEIGHT) for file in files)]
+
+
+def printed(text: str, folder: Path | None, rng: Generator) -> Grey:
+    """Light on black, with a margin."""
+    fonts = fonts_in(folder)
+    font = fonts[rng.integers(len(fonts))]
+    left, top, right, bottom = font.getbbox(text)
+    margin = HEIGHT // 6
+    image = Image.new("L", (int(right - left) + 2 * margin, int(bottom - top) + 2 * margin))
+    ImageDraw.Draw(image).text((margin - left, margin - top), text, 255, font)
+    return np.asarray(image)
