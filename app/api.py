@@ -11,6 +11,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.requests import ClientDisconnect
 
 from inkwise import static
+from inkwise.app import explain_routes
 from inkwise.app.routes import router
 from inkwise.app.service import Service
 from inkwise.app.settings import Settings, load_settings
@@ -34,7 +35,8 @@ def create_app(settings: Settings) -> FastAPI:
         summary="Reads real handwritten digits, and says when it cannot.",
         version=version("inkwise"),
         redoc_url=None,
-        routes=list(router.routes),  # before the docs' routes, since they are tried in order
+        # Before the docs' routes, since they are tried in order.
+        routes=[*router.routes, *explain_routes.router.routes],
     )
     app.state.service = Service(settings)
     for fault in (InkwiseError, RequestValidationError, ClientDisconnect):

@@ -42,16 +42,6 @@ async def predict_batch(request: Request) -> Response:
     )
 
 
-@post("/api/v1/explain", response_model=schemas.Explanation)
-async def explain(request: Request) -> Response:
-    """Read one digit, and show what each layer of the network made of it."""
-    service, recognizer, min_confidence = options(request)
-    source = await one_input(request, service.settings)
-    return reply(
-        await service.with_ink(source, lambda ink: recognizer.explain(ink, min_confidence))
-    )
-
-
 @router.get("/api/v1/models")
 async def models(request: Request) -> schemas.ModelList:
     """The loaded models, the default first."""

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from inkwise.model.answers import Prediction, Status
+from inkwise.model.answers import Prediction
 from inkwise.model.checkpoint import Validation
 from inkwise.model.recognizer import Recognizer
 
@@ -19,17 +19,6 @@ class FailedItem(BaseModel):
 
 class BatchResults(BaseModel):
     results: list[Prediction | FailedItem]
-
-
-class Explanation(BaseModel):
-    model: str
-    version: str
-    status: Status
-    digit: int | None
-    confidence: float
-    probabilities: list[float] | None
-    input: str = Field(description="What the network saw, as a PNG data URL")
-    layers: list[dict[str, Any]] = Field(description="Each has a name, a kind and a shape")
 
 
 class ModelInfo(BaseModel):

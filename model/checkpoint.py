@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import zlib
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -57,6 +58,7 @@ class Header(Strict):
     normaliser: Normaliser = Normaliser()
     calibration: Calibration = Calibration()
     validation: Validation | None = None
+    checksum: int | None = Field(None, description="CRC-32 of the tensors, set on saving")
 
     @model_validator(mode="after")
     def _members_agree(self) -> Self:
@@ -93,7 +95,8 @@ class Checkpoint:
             for place, weights in enumerate(self.weights)
             for name, values in weights.items()
         }
-        return safetensors.numpy.save(tensors, {METADATA_KEY: self.header.model_dump_json()})
+        header = self.header.model_copy(update={"checksum": _checksum(tensors)})
+        return safetensors.numpy.save(tensors, {METADATA_KEY: header.model_dump_json()})
 
     @cached_property
     def version(self) -> str:
@@ -109,6 +112,8 @@ class Checkpoint:
             tensors = safetensors.numpy.load(content)
             header = _header(content)
             checkpoint = cls(header, [_member(tensors, *m) for m in enumerate(header.members)])
+            if header.checksum not in (None, _checksum(tensors)):
+                raise ValueError("its weights do not match their checksum")
         except (OSError, ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
             reason = describe(error) if isinstance(error, ValidationError) else error
             raise BadCheckpoint(
@@ -116,6 +121,10 @@ class Checkpoint:
             ) from error
         vars(checkpoint)["version"] = _hash(content)  # the hash of the file as it lies
         return checkpoint
+
+
+def _checksum(tensors: Weights) -> int:
+    return reduce(lambda crc, name: zlib.crc32(tensors[name].data, crc), sorted(tensors), 0)
 
 
 def _hash(content: bytes) -> str:

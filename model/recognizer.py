@@ -1,20 +1,20 @@
 """The one recogniser, behind Python callers, the command line and the routes."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from inkwise.model import explain
 from inkwise.model.answers import Prediction, Status
 from inkwise.model.catalogue import DEFAULT_MODEL, locate
 from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.errors import BadInput
+from inkwise.model.explain.activations import Tracer
 from inkwise.model.ink import Source, to_ink
 from inkwise.model.ink.grey import Grey
-from inkwise.model.programs import Compiler, Program
+from inkwise.model.programs import Compiler
 from inkwise.model.runtime import DeviceChoice, choose_device
 from inkwise.model.scorer import Scorer
 
@@ -36,12 +36,12 @@ class Recognizer:
         self._compiler = Compiler(self.checkpoint, choose_device(device))
         self.device: str = self._compiler.device.platform
         self.score = Scorer(self._compiler, self.header.normaliser.size)
+        self._trace = Tracer(self.checkpoint, self._compiler)
 
     def warm_up(self) -> None:
         """Compile now all that a call could need, instead of on first use."""
         self.score.warm_up()
-        if len(self.header.members) == 1:
-            self.explain(self._empty_input)
+        self._trace.warm_up()
 
     def predict(self, source: Source, min_confidence: float = 0) -> Prediction:
         return self.predict_many([source], min_confidence)[0]
@@ -77,16 +77,17 @@ class Recognizer:
         answers = iter(self._judge(self.score(np.array(inked)), min_confidence) if inked else ())
         return [self._blank if image is None else next(answers) for image in images]
 
-    def explain(self, source: Source, min_confidence: float = 0) -> dict[str, Any]:
-        """The prediction, the network's input, and each layer's activations."""
-        spec, _ = self.checkpoint.single("explain")
+    def explain(
+        self, source: Source, min_confidence: float = 0, exact: Collection[str] = ()
+    ) -> dict[str, Any]:
+        """The prediction, the network's input, and each layer's activations.
+
+        The layers named in `exact` are also given at full precision.
+        """
         image = self.normalise(source)
-        seen = self._empty_input if image is None else image
-        traces = self._trace(seen)
-        scores = np.asarray(traces[-1]["output"]).reshape(-1, spec.classes)[-1:]
+        scores, account = self._trace(image, exact)
         prediction = self._blank if image is None else self._judge(scores, min_confidence)[0]
-        layers = explain.describe_layers(spec, traces)
-        return vars(prediction) | {"input": explain.data_url(seen), "layers": layers}
+        return vars(prediction) | account
 
     def _judge(self, scores: np.ndarray, min_confidence: float) -> list[Prediction]:
         verdicts = self.header.calibration.judge(scores, min_confidence)
@@ -95,11 +96,3 @@ class Recognizer:
     @cached_property
     def _blank(self) -> Prediction:
         return Prediction(self.name, self.checkpoint.version, Status.BLANK, None, 0.0, None)
-
-    @cached_property
-    def _empty_input(self) -> Grey:
-        return np.zeros((self.header.normaliser.size,) * 2, np.uint8)
-
-    @cached_property
-    def _trace(self) -> Program:
-        return self._compiler.compile(explain.trace, self._empty_input)

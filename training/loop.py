@@ -55,9 +55,11 @@ class Trainer:
         )
         self.run = Run(State(parameters, statistics, jax.jit(self._optimiser.init)(parameters)))
         self._data = jax.device_put((split.training.images, split.training.labels))
-        # Fusing spares a GPU the wait for Python. A CPU convolves 30 times slower inside a loop.
+        # Fusing spares a GPU the wait for Python. On a CPU, XLA convolves 30 times slower inside
+        # a loop, and distorts 6 times slower inside the step.
         self.fuses_steps = self._data[0].device.platform != "cpu"
-        self._one_step = jax.jit(self._numbered_step, donate_argnums=0)
+        self._distort = jax.jit(self._distorted)
+        self._one_step = jax.jit(self._train_step, donate_argnums=0)
         self._many_steps = jax.jit(self._fused_steps, donate_argnums=0)
         self._score = jax.jit(lambda state, images: self._network(state).scores(images / 255))
         self._order = (-1, np.empty(0))
@@ -85,9 +87,15 @@ class Trainer:
     def _network(self, state: State) -> Network:
         return nnx.merge(self._graph, state.parameters, state.statistics, copy=True)
 
-    def _train_step(self, state: State, images: Array, labels: Array, key: Array) -> Any:
-        distortion, dropout = jax.random.split(key)
-        images = augment(images / 255, distortion, self.recipe.augment)
+    def _key(self, step: int, purpose: int) -> Array:
+        return jax.random.fold_in(jax.random.key(self.recipe.seed), 2 * step + purpose)
+
+    def _distorted(self, data: Any, batch: Array, step: int) -> tuple[Array, Array]:
+        images, labels = (values[batch] for values in data)
+        return augment(images / 255, self._key(step, 0), self.recipe.augment), labels
+
+    def _train_step(self, carried: Any, images: Array, labels: Array, step: int) -> Any:
+        (state, totals), dropout = carried, self._key(step, 1)
 
         def loss_fn(parameters: Any) -> tuple[Array, Any]:
             network = self._network(state._replace(parameters=parameters))
@@ -101,17 +109,12 @@ class Trainer:
         (loss, (accuracy, statistics)), gradients = gradient_fn(state.parameters)
         updates, optimiser = self._optimiser.update(gradients, state.optimiser, state.parameters)
         parameters = optax.apply_updates(state.parameters, updates)
-        return State(parameters, statistics, optimiser), jnp.stack([loss, accuracy])
-
-    def _numbered_step(self, carried: Any, data: Any, batch: Array, step: int) -> Any:
-        state, totals = carried
-        key = jax.random.fold_in(jax.random.key(self.recipe.seed), step)
-        state, measures = self._train_step(state, *(values[batch] for values in data), key)
-        return state, totals + measures
+        return State(parameters, statistics, optimiser), totals + jnp.stack([loss, accuracy])
 
     def _fused_steps(self, carried: Any, data: Any, batches: Array, first: int, count: int) -> Any:
         def step(place: Any, carried: Any) -> Any:
-            return self._numbered_step(carried, data, batches[place], first + place)
+            examples = self._distorted(data, batches[place], first + place)
+            return self._train_step(carried, *examples, first + place)
 
         return jax.lax.fori_loop(0, count, step, carried)
 
@@ -121,7 +124,8 @@ class Trainer:
         if self.fuses_steps:
             return self._many_steps(carried, self._data, batches, first, count)
         for place in range(count):
-            carried = self._one_step(carried, self._data, batches[place], first + place)
+            examples = self._distort(self._data, batches[place], first + place)
+            carried = self._one_step(carried, *examples, first + place)
         return carried
 
     def _batches(self, first: int, count: int) -> np.ndarray:

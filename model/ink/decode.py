@@ -1,6 +1,7 @@
 """Image files, known by their content and never by their name."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -32,6 +33,9 @@ SUFFIXES = frozenset(
 )
 LONGEST_SIDE = 1600  # a digit that is a fiftieth of the picture still has 20 pixels
 HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
+
+# `max_pixels` is the limit here, and is checked before anything is decoded.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 if find_spec("pillow_heif"):
     from pillow_heif import register_heif_opener

@@ -1,9 +1,20 @@
 """Colour and transparency reduced to the one channel that shows the writing best."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
 Grey = np.ndarray  # uint8, (height, width)
+
+
+@cache
+def square(side: int) -> np.ndarray:
+    return np.ones((side, side), np.uint8)
+
+
+def sharpest_edge(grey: Grey) -> int:
+    return int(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, square(3)).max())
 
 
 def shrink(picture: np.ndarray, longest: int) -> np.ndarray:
@@ -35,14 +46,9 @@ def _clearest_channel(colour: np.ndarray) -> Grey:
     darkest, lightest, _, _ = cv2.minMaxLoc(brightness)
     if lightest - darkest > 200:
         return brightness
-    channels = cv2.split(colour)[:3]
-    clearest = max(channels, key=_sharpest_edge)
-    return clearest if _sharpest_edge(clearest) > 2 * _sharpest_edge(brightness) else brightness
-
-
-def _sharpest_edge(grey: Grey) -> int:
-    edges = cv2.morphologyEx(shrink(grey, 256), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    return int(edges.max())
+    candidates = [brightness, *cv2.split(colour)[:3]]
+    edges = [sharpest_edge(shrink(candidate, 256)) for candidate in candidates]
+    return candidates[np.argmax(np.multiply(edges, (2, 1, 1, 1)))]
 
 
 def _over_backdrop(rgba: np.ndarray) -> Grey:

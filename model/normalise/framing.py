@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from inkwise.model.ink.grey import Grey, shrink
-from inkwise.model.normalise.paper import square
+from inkwise.model.ink.grey import Grey, shrink, square
 
 DETAIL_SIDE = 128  # the writing is handled at no more than this size
 INK_LEVEL = 0.25  # of the darkest ink
@@ -67,6 +66,9 @@ def _belonging(inked: Grey, darkness: Grey) -> Grey:
 
 def frame(writing: Grey, size: int, fill: float, thinnest: float) -> Grey:
     """Widen hairlines, scale the longer side to `fill`, centre, and stretch the contrast."""
+    factor = -(-max(writing.shape) // DETAIL_SIDE)
+    if factor > 2 and _stroke_width(writing) < factor:  # shrinking would all but erase it
+        writing = cv2.dilate(writing, square(factor + 1))
     writing = shrink(writing, DETAIL_SIDE)
     if (longest := max(writing.shape)) < 2 * size:
         zoom = -(-2 * size // longest)
@@ -87,11 +89,15 @@ def frame(writing: Grey, size: int, fill: float, thinnest: float) -> Grey:
     return cv2.addWeighted(framed, 300 / darkest, framed, 0, -20)  # the offset clears paper grain
 
 
-def _widened(writing: Grey, wanted: float) -> Grey:
-    # A stroke's width is its area over its length, which is half its outline.
+def _stroke_width(writing: Grey) -> float:
+    """Its area over its length, which is half its outline."""
     area = cv2.sumElems(writing)[0]
     outline = cv2.sumElems(cv2.morphologyEx(writing, cv2.MORPH_GRADIENT, square(3)))[0] / 2.4
-    growth = round(wanted - 2 * area / max(outline, 1))
+    return 2 * area / max(outline, 1)
+
+
+def _widened(writing: Grey, wanted: float) -> Grey:
+    growth = round(wanted - _stroke_width(writing))
     if growth < 1:
         return writing
     after, before = (growth + 1) // 2, growth // 2

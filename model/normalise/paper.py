@@ -1,41 +1,45 @@
 """Ink told from paper, whatever the polarity and the light."""
 
-from functools import cache
-
 import cv2
 import numpy as np
 
-from inkwise.model.ink.grey import Grey, shrink
+from inkwise.model.ink.grey import Grey, sharpest_edge, shrink, square
+from inkwise.model.normalise.polarity import COARSE, is_light_on_dark
 
 FAINTEST_INK = 32  # of 255; print that shows through from the back of a page is fainter
 FAINTEST_ON_PLAIN = 12
 PAPER_SIDE = 128  # light varies slowly, so the paper is estimated at this size
 
 
-@cache
-def square(side: int) -> np.ndarray:
-    return np.ones((side, side), np.uint8)
-
-
 def lift_ink(grey: Grey) -> tuple[Grey, float]:
     """How much each pixel stands out from the paper, and the least that counts as ink."""
+    if grey.size <= 4:  # too small for a digit, and OpenCV would take it for a colour
+        return np.zeros_like(grey), FAINTEST_INK
     if (plain := _on_plain_paper(grey)) is not None:
         return plain, FAINTEST_ON_PLAIN
-    if _is_light_on_dark(grey):
+    if is_light_on_dark(grey):
         grey = cv2.bitwise_not(grey)
+    grey, noise = _denoised(grey)
     paper = _paper_behind(grey)
     # A shadow dims ink and paper alike, so divide; but not by near-black, which is all noise.
     darkness = cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, 64), scale=255)
     step = max(1, max(grey.shape) // 64)
     sample = np.sort(darkness[::step, ::step], axis=None)
     low, typical = float(sample[len(sample) // 10]), float(sample[len(sample) * 4 // 10])
-    if typical - low > 20 or max(grey.shape) <= 36:  # that is bold ink, not noise
+    if typical - low > 20 or max(grey.shape) <= COARSE:  # that is bold ink, not noise
         return darkness, FAINTEST_INK
-    grain = typical - low  # about one standard deviation
-    if grain > 2 and min(grey.shape) > 48:
-        darkness = cv2.GaussianBlur(darkness, (0, 0), 0.8)
-        grain /= 2
-    return cv2.subtract(darkness, typical + grain / 2), max(FAINTEST_INK, 5 * grain)
+    grain = typical - low
+    faintest = max(FAINTEST_INK, 5 * grain, 5 * noise * 255 / max(64, int(paper.min())))
+    return cv2.subtract(darkness, typical + grain / 2), faintest
+
+
+def _denoised(grey: Grey) -> tuple[Grey, float]:
+    """The picture, smoothed if it is grainy, and the standard deviation of the noise left."""
+    if min(grey.shape) <= 48:
+        return grey, 0
+    rows = grey[:: max(1, len(grey) // 32)]
+    noise = float(np.median(cv2.absdiff(rows[:, 2:], rows[:, :-2])))
+    return (cv2.GaussianBlur(grey, (0, 0), 0.8), noise / 2.5) if noise > 2 else (grey, noise)
 
 
 def _on_plain_paper(grey: Grey) -> Grey | None:
@@ -54,25 +58,6 @@ def _on_plain_paper(grey: Grey) -> Grey | None:
     return darkness if not inked or (has_margin and not is_sheet) else None
 
 
-def _is_light_on_dark(grey: Grey) -> bool:
-    """Ink is the thin detail. Where it is too bold for that, it is what the rim lacks."""
-    small = shrink(grey, max(96, max(grey.shape) // 6))
-    reach = min(max(small.shape) // 4, 24) or 1
-    mirrored = cv2.copyMakeBorder(small, reach, reach, reach, reach, cv2.BORDER_REFLECT_101)
-    surroundings = cv2.medianBlur(mirrored, 2 * reach + 1)[reach:-reach, reach:-reach]
-    lighter = cv2.norm(cv2.subtract(small, surroundings))
-    darker = cv2.norm(cv2.subtract(surroundings, small))
-    detail = (lighter - darker) / (lighter + darker + 1)
-    contrast = int(small.max()) - int(small.min()) + 1
-    boldness = np.interp((lighter + darker) / small.size**0.5 / contrast, (0.36, 0.6), (0, 12))
-    if max(grey.shape) <= 36:  # strokes are never thin in so few pixels
-        boldness = 12
-    rim = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]]).mean()
-    corners = small[[0, 0, -1, -1], [0, -1, 0, -1]].mean()
-    inside = (small.mean() - 0.75 * rim - 0.25 * corners) / contrast
-    return bool(detail + boldness * inside > 0)
-
-
 def _paper_behind(grey: Grey) -> Grey:
     """The picture with its strokes closed over, by the smallest window that leaves no stroke.
 
@@ -86,8 +71,8 @@ def _paper_behind(grey: Grey) -> Grey:
     inner = np.s_[rim : rim + small.shape[0], rim : rim + small.shape[1]]
     guesses = [cv2.morphologyEx(padded, cv2.MORPH_CLOSE, square(side))[inner] for side in windows]
     # A stroke that outlasts a window shows as a sharp edge which the widest window lacks.
-    allowed = 0.2 * _sharpest_edge(cv2.subtract(guesses[-1], small))
-    paper = next(g for g in guesses if _sharpest_edge(cv2.subtract(guesses[-1], g)) <= allowed)
+    allowed = 0.2 * sharpest_edge(cv2.subtract(guesses[-1], small))
+    paper = next(g for g in guesses if sharpest_edge(cv2.subtract(guesses[-1], g)) <= allowed)
     # Erring towards dark keeps the edge of a hard shadow from showing as a line.
     paper = cv2.erode(paper, square(3))
     return cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
@@ -96,6 +81,8 @@ def _paper_behind(grey: Grey) -> Grey:
 def _is_tight_crop(grey: Grey) -> bool:
     """Whether the darkest thing in the middle runs out to the picture's edge, and is a stroke."""
     height, width = grey.shape
+    if height > 2.5 * width or max(height, width) <= COARSE:
+        return True
     darkest, lightest, _, _ = cv2.minMaxLoc(grey)
     dark = (grey < (darkest + lightest) / 2).astype(np.uint8)
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(dark)
@@ -108,8 +95,4 @@ def _is_tight_crop(grey: Grey) -> bool:
         return False
     hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero((labels == main).astype(np.uint8))))
     is_deep = np.median(grey[labels == main]) < 0.35 * lightest
-    return bool(is_deep or area < 0.5 * hull or height > 2.5 * width or max(height, width) <= 36)
-
-
-def _sharpest_edge(grey: Grey) -> int:
-    return int(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, square(3)).max())
+    return bool(area < (0.85 if is_deep else 0.5) * hull)  # a shadow is about convex

@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from inkwise.model.ink.grey import Grey, shrink
-from inkwise.model.normalise.paper import square
+from inkwise.model.ink.grey import Grey, shrink, square
 
 SEARCH_SIDE = 400
 SMALLEST_RULED = 36  # pixels; below this a picture has no room for both a digit and lines

@@ -1,0 +1,45 @@
+"""Whether a picture is dark on light or light on dark."""
+
+import cv2
+import numpy as np
+
+from inkwise.model.ink.grey import Grey, shrink
+
+COARSE = 36  # in so few pixels no stroke is thin, and there is no room for shadows or rulings
+
+
+def is_light_on_dark(grey: Grey) -> bool:
+    """Three votes: ink is the thin detail, the smaller part and, if bold, what the rim lacks."""
+    small = shrink(grey, max(96, max(grey.shape) // 6))
+    darkest, lightest, _, _ = cv2.minMaxLoc(small)
+    contrast, middle = lightest - darkest + 1, (darkest + lightest) / 2
+    lighter, darker = _detail(small)
+    thin_is_light = (lighter - darker) / (lighter + darker + 0.01)
+    most_is_dark = (middle - small.mean()) / contrast
+
+    rim = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]]).mean()
+    corners = small[[0, 0, -1, -1], [0, -1, 0, -1]].mean()
+    inside_is_light = (small.mean() - 0.75 * rim - 0.25 * corners) / contrast
+    if max(grey.shape) <= COARSE:
+        boldness = 1.0
+    elif abs(inside_is_light) > 0.2 and _is_sheet((small > middle) == (inside_is_light > 0)):
+        return bool(inside_is_light < 0)  # paper on a dark desk, or a blackboard on a wall
+    else:
+        boldness = float(np.interp((lighter + darker) / contrast, (0.4, 0.6), (0, 1)))
+    return bool(thin_is_light + most_is_dark + 12 * boldness * inside_is_light > 0)
+
+
+def _detail(grey: Grey) -> tuple[float, float]:
+    """By how much pixels are lighter than their surroundings, and darker."""
+    reach = min(max(grey.shape) // 4, 24) or 1
+    mirrored = cv2.copyMakeBorder(grey, reach, reach, reach, reach, cv2.BORDER_REFLECT_101)
+    surroundings = cv2.medianBlur(mirrored, 2 * reach + 1)[reach:-reach, reach:-reach]
+    above, below = cv2.subtract(grey, surroundings), cv2.subtract(surroundings, grey)
+    return cv2.norm(above) / grey.size**0.5, cv2.norm(below) / grey.size**0.5
+
+
+def _is_sheet(region: np.ndarray) -> bool:
+    """Whether a region fills the middle of a picture as no digit does."""
+    height, width = region.shape
+    middle = region[height // 4 : height - height // 4, width // 4 : width - width // 4]
+    return bool(height < 2 * width and middle.mean() > 0.88)

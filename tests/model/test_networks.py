@@ -1,0 +1,85 @@
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from jax.test_util import check_grads
+from pydantic import ValidationError
+
+from inkwise.model.networks import ops
+from inkwise.model.networks.network import Network
+from inkwise.model.networks.spec import Conv, NetworkSpec
+from inkwise.training.initialise import initial_weights
+
+rng = np.random.default_rng(0)
+
+
+def normal(*shape):
+    return rng.standard_normal(shape, np.float32)
+
+
+def pairs(most):
+    return st.tuples(st.integers(1, most), st.integers(1, most))
+
+
+@settings(max_examples=12)
+@given(pairs(5), pairs(3), st.sampled_from(["same", "valid", 2]), st.sampled_from([1, 6]))
+def test_convolution_equals_the_plain_one(kernel, stride, padding, channels):
+    spec = Conv(kind="conv", features=3, kernel=kernel, stride=stride, padding=padding)
+    maps, weights = normal(2, 9, 10, channels), normal(*kernel, channels, 3)
+    plain = padding.upper() if isinstance(padding, str) else [(padding, padding)] * 2
+    expected = jax.lax.conv_general_dilated(
+        maps, weights, stride, plain, dimension_numbers=("NHWC", "HWIO", "NHWC")
+    )
+    margins = spec.margins(maps.shape[1:])
+    got = jax.jit(lambda m, w: ops.convolve(m, w, stride, margins))(maps, weights)
+    assert got.shape[1:] == spec.output_shape(maps.shape[1:])
+    np.testing.assert_allclose(got, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("function", "shapes"),
+    [
+        (ops.project, [(2, 3, 4), (4, 5)]),
+        (lambda *values: ops.standardise(*values)[0], [(4, 3, 2), (2,), (2,)]),
+        (lambda maps: ops.window_max(ops.windows(maps, (2, 3))), [(2, 5, 6, 2)]),
+    ],
+    ids=["project", "standardise", "window_max"],
+)
+def test_own_gradients_equal_finite_differences(function, shapes):
+    with jax.enable_x64():
+        values = [jnp.asarray(rng.standard_normal(shape)) for shape in shapes]
+        check_grads(jax.jit(function), values, order=1, modes=["rev"])
+
+
+def test_an_lstm_by_hand():
+    layers = [{"kind": "slices", "along": "columns"}, {"kind": "lstm", "features": 2}]
+    spec = NetworkSpec(input_shape=(3, 2), layers=layers)
+    weights, image = initial_weights(spec, 0), normal(3, 2)
+    hidden = cell = np.zeros(2)
+    for column in image.T:
+        sums = column @ weights["lstm1.kernel"] + hidden @ weights["lstm1.recurrent"]
+        admit, forget, candidate, emit = (sums + weights["lstm1.bias"]).reshape(4, 2)
+        cell = cell / (1 + np.exp(-forget)) + np.tanh(candidate) / (1 + np.exp(-admit))
+        hidden = np.tanh(cell) / (1 + np.exp(-emit))
+    np.testing.assert_allclose(Network(spec, weights).scores(image[None])[0], hidden, atol=1e-5)
+
+
+DENSE = {"kind": "dense", "features": 10}
+
+
+@pytest.mark.parametrize(
+    ("layers", "message"),
+    [
+        ([DENSE, {"kind": "conv", "features": 4}], r"layer 2 \(conv1\).*needs maps"),
+        ([{"kind": "pool", "window": 40}, DENSE], r"layer 1 \(pool1\).*larger than its input"),
+        ([{"kind": "lstm", "features": 4}], r"layer 1 \(lstm1\).*`slices`"),
+        ([{"kind": "slices", "size": 5}, DENSE], r"layer 1 \(slices1\).*do not divide"),
+        ([{"kind": "pool"}], "end with a `dense` layer"),
+        ([{"kind": "dense", "features": 10**6}, DENSE], "over 200,000,000 weights"),
+    ],
+)
+def test_a_misfit_names_its_layer(layers, message):
+    with pytest.raises(ValidationError, match=message):
+        NetworkSpec(layers=layers)

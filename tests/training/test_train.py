@@ -1,0 +1,123 @@
+"""Short, real training runs."""
+
+import json
+import subprocess
+import sys
+
+import httpx
+import numpy as np
+import pytest
+
+from inkwise.model import InkwiseError
+from inkwise.model.checkpoint import Checkpoint
+from inkwise.training import train as training
+from inkwise.training.data.prepare import prepare
+from inkwise.training.ensemble import combine
+from inkwise.training.initialise import initial_weights
+from inkwise.training.loop import Trainer
+from inkwise.training.recipe import load_recipe
+from inkwise.training.train import train
+from tests.pictures import STROKES
+from tests.support import inkwise, serving
+
+SHORT = [
+    'data.sources=["synthetic"]',
+    "data.synthetic_count=2000",
+    "schedule.batch_size=64",
+    "schedule.epochs=4",
+    "schedule.validations=4",
+]
+TINY = [
+    *SHORT,
+    'network.layers=[{kind="dense", features=32, dropout=0.1, batch_norm=true},'
+    '{kind="dense", features=12, activation="none"}]',
+]
+
+
+def options(changes):
+    return [word for change in changes for word in ("--set", change)]
+
+
+@pytest.mark.parametrize("name", ["mlp", "cnn", "rnn"])
+def test_each_kind_of_network_learns(name, tmp_path):
+    header = train(load_recipe(name, SHORT), tmp_path / "model.safetensors").header
+    history = header.members[0].history
+    assert history[-1].loss < 0.7 * history[0].loss
+    assert header.validation.wrong < 0.3 * header.validation.count
+
+
+def test_a_retrained_model_is_evaluated_and_served(tmp_path):
+    out = tmp_path / "mine.safetensors"
+    run = inkwise("train", "mlp", "--out", out, "--data", "synthetic", *options(SHORT[1:]))
+    assert run.returncode == 0, run.stderr
+    assert all(word in run.stderr for word in ("loss", "accuracy", "left"))
+    result = json.loads(inkwise("evaluate", out, "--data", "synthetic", "--json").stdout)
+    assert result["count"] == np.sum(result["confusion"]) and result["error_percent"] < 25
+    with serving("--models", tmp_path, "--only", "mine") as (url, _):
+        answer = httpx.post(f"{url}/api/v1/predict", json={"strokes": STROKES[3]}).json()
+    assert (answer["model"], answer["version"]) == ("mine", Checkpoint.load(out).version)
+    assert np.argmax(answer["probabilities"]) == 3
+
+
+def test_the_same_seed_gives_the_same_file(tmp_path):
+    first, again, other = (tmp_path / name for name in "abc")
+    train(load_recipe("mlp", TINY), first)
+    train(load_recipe("mlp", [*TINY, "seed=1"]), other)
+    script = [sys.executable, "-m", "inkwise.training", "mlp", "--out", again, *options(TINY)]
+    subprocess.run(script, check=True)
+    assert first.read_bytes() == again.read_bytes()
+    weights = [Checkpoint.load(file).weights[0]["dense1.kernel"] for file in (first, other)]
+    assert not np.allclose(*weights)
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
+    recipe, save_run = load_recipe("mlp", TINY), training.save_run
+    unbroken = train(recipe, tmp_path / "unbroken")
+
+    def save_then_stop(run, *where):
+        save_run(run, *where)
+        if run.step > 50:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(training, "SECONDS_BETWEEN_SAVES", -1)
+        patch.setattr(training, "save_run", save_then_stop)
+        train(recipe, tmp_path / "broken")
+    with pytest.raises(InkwiseError, match="another recipe"):
+        train(load_recipe("mlp", [*TINY, "seed=5"]), tmp_path / "broken", resume=True)
+    assert train(recipe, tmp_path / "broken", resume=True).version == unbroken.version
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["broken", "unbroken"]
+
+
+def test_fused_steps_equal_single_ones():
+    recipe = load_recipe("mlp", [*TINY, "schedule.epochs=0.3", "schedule.validations=1"])
+    results = []
+    for fused in (False, True):
+        trainer = Trainer(recipe, prepare(recipe), initial_weights(recipe.network, 0))
+        trainer.fuses_steps = fused
+        results.append(trainer.train()["dense2.kernel"])
+    np.testing.assert_allclose(*results, atol=1e-4)
+
+
+def test_validation_picks_the_checkpoint():
+    recipe = load_recipe("mlp", [*TINY, "schedule.kind=constant", "schedule.validations=8"])
+    split = prepare(recipe)
+    split.validation.labels[:] = (split.validation.labels + 1) % 12  # learning now does harm
+    trainer = Trainer(recipe, split, initial_weights(recipe.network, 0))
+    scores = trainer.scores(split.validation.images, trainer.train())
+    accuracies = [milestone.validation_accuracy for milestone in trainer.run.history]
+    assert np.mean(scores.argmax(1) == split.validation.labels) == max(accuracies) > accuracies[-1]
+
+
+def test_a_diverging_run_stops_with_advice(tmp_path):
+    with pytest.raises(InkwiseError, match=r"NaN.*learning_rate"):
+        train(load_recipe("mlp", [*TINY, "optimiser.learning_rate=1e30"]), tmp_path / "out")
+
+
+def test_an_ensemble_holds_its_members(tmp_path):
+    recipes = [load_recipe("mlp", [*TINY, f"seed={seed}"]) for seed in (0, 1)]
+    members = [train(recipe, tmp_path / str(recipe.seed)) for recipe in recipes]
+    combine(members, recipes[0].data).save(tmp_path / "both")
+    both = Checkpoint.load(tmp_path / "both")
+    np.testing.assert_equal(both.weights, [member.weights[0] for member in members])
+    assert both.header.validation.count == members[0].header.validation.count
