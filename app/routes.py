@@ -7,10 +7,12 @@ import orjson
 from fastapi import APIRouter, Request, Response
 
 from inkwise.app import schemas
-from inkwise.app.inputs import many_inputs, one_input
+from inkwise.app.inputs import many_inputs, one_document, one_input
 from inkwise.app.service import Service
 from inkwise.model.answers import Prediction
+from inkwise.model.catalogue import DEFAULT_READER
 from inkwise.model.errors import BadInput
+from inkwise.model.reading.results import Reading
 from inkwise.model.recognizer import Recognizer
 
 router = APIRouter()
@@ -42,6 +44,21 @@ async def predict_batch(request: Request) -> Response:
     )
 
 
+@post(
+    "/api/v1/read",
+    response_model=Reading,
+    openapi_extra=schemas.takes(schemas.ONE_DOCUMENT, schemas.STEPS),
+)
+async def read(request: Request) -> Response:
+    """Read whole numbers: a line, a page, or every page of a TIFF or a PDF."""
+    service, recognizer, min_confidence = options(request, DEFAULT_READER)
+    limits, with_steps = service.settings, request.query_params.get("steps") == "true"
+    source = await one_document(request, limits)
+    return await service.on_thread(
+        lambda: reply(recognizer.read(source(limits), min_confidence, limits, with_steps))
+    )
+
+
 @router.get("/api/v1/models")
 async def models(request: Request) -> schemas.ModelList:
     """The loaded models, the default first."""
@@ -62,7 +79,9 @@ async def readiness() -> schemas.Health:
     return schemas.Health(status="ready")
 
 
-def options(request: Request) -> tuple[Service, Recognizer, float]:
+def options(
+    request: Request, default_model: str | None = None
+) -> tuple[Service, Recognizer, float]:
     """The service, and the request's `model` and `min_confidence`."""
     service: Service = request.app.state.service
     query = request.query_params if request.scope["query_string"] else {}
@@ -72,7 +91,7 @@ def options(request: Request) -> tuple[Service, Recognizer, float]:
         min_confidence = -1
     if not 0 <= min_confidence <= 1:
         raise BadInput("min_confidence must be a number from 0 to 1, such as 0.99.")
-    return service, service.recognizer(query.get("model")), min_confidence
+    return service, service.recognizer(query.get("model") or default_model), min_confidence
 
 
 def reply(content: Any) -> Response:

@@ -24,7 +24,7 @@ class BatchResults(BaseModel):
 class ModelInfo(BaseModel):
     name: str
     version: str
-    kind: str = Field(description="mlp, cnn, rnn or ensemble")
+    kind: str = Field(description="mlp, cnn, rnn, ensemble or reader")
     device: str
     refuses: bool = Field(description="Whether it was taught what is not a digit")
     parameters: int
@@ -37,7 +37,7 @@ class ModelInfo(BaseModel):
         return cls(
             name=recognizer.name,
             version=recognizer.checkpoint.version,
-            kind="ensemble" if len(header.members) > 1 else header.members[0].spec.family,
+            kind=header.kind,
             device=recognizer.device,
             refuses=header.refuses,
             parameters=sum(member.spec.parameters for member in header.members),
@@ -127,6 +127,16 @@ ONE_INPUT = {
     "application/json": {"schema": _JSON_INPUT, "examples": _EXAMPLES},
     "multipart/form-data": {"schema": _object("file", _FILE)},
     "application/octet-stream": {"schema": _FILE},
+}
+_SEVENTY_FOUR = [*_SEVEN["strokes"], *([[x + 80, y] for x, y in s] for s in _FOUR["strokes"])]
+ONE_DOCUMENT = ONE_INPUT | {
+    "application/json": {"schema": _JSON_INPUT, "example": {"strokes": _SEVENTY_FOUR}}
+}
+STEPS = {
+    "name": "steps",
+    "in": "query",
+    "description": "Also give the network's view of each number, step by step",
+    "schema": {"type": "boolean"},
 }
 MANY_INPUTS = {
     "application/json": {

@@ -8,13 +8,17 @@ from typing import Any
 import numpy as np
 
 from inkwise.model.answers import Prediction, Status
-from inkwise.model.catalogue import DEFAULT_MODEL, locate
+from inkwise.model.catalogue import DEFAULT_MODEL, DEFAULT_READER, locate
 from inkwise.model.checkpoint import Checkpoint
-from inkwise.model.errors import BadInput
+from inkwise.model.errors import BadInput, InkwiseError
 from inkwise.model.explain.activations import Tracer
 from inkwise.model.ink import Source, to_ink
+from inkwise.model.ink.document import Document, to_document
 from inkwise.model.ink.grey import Grey
+from inkwise.model.limits import DEFAULT_LIMITS, Limits
 from inkwise.model.programs import Compiler
+from inkwise.model.reading.reader import LineReader
+from inkwise.model.reading.results import Reading
 from inkwise.model.runtime import DeviceChoice, choose_device
 from inkwise.model.scorer import Scorer
 
@@ -37,11 +41,15 @@ class Recognizer:
         self.device: str = self._compiler.device.platform
         self.score = Scorer(self._compiler, self.header.normaliser.size)
         self._trace = Tracer(self.checkpoint, self._compiler)
+        self._reader = LineReader(self.header, self._compiler)
 
     def warm_up(self) -> None:
         """Compile now all that a call could need, instead of on first use."""
-        self.score.warm_up()
-        self._trace.warm_up()
+        if self.header.reads_lines:
+            self._reader.warm_up()
+        else:
+            self.score.warm_up()
+            self._trace.warm_up()
 
     def predict(self, source: Source, min_confidence: float = 0) -> Prediction:
         return self.predict_many([source], min_confidence)[0]
@@ -67,6 +75,7 @@ class Recognizer:
 
     def normalise(self, source: Source) -> Grey | None:
         """The first half of `predict`: the network's input, or None for a blank picture."""
+        self._expect(reads_lines=False)
         return self.header.normaliser(to_ink(source))
 
     def classify(
@@ -88,6 +97,26 @@ class Recognizer:
         scores, account = self._trace(image, exact)
         prediction = self._blank if image is None else self._judge(scores, min_confidence)[0]
         return vars(prediction) | account
+
+    def read(
+        self,
+        source: Source | Document,
+        min_confidence: float = 0,
+        limits: Limits = DEFAULT_LIMITS,
+        with_steps: bool = False,
+    ) -> Reading:
+        """Every number in a picture, a drawing or a PDF. It needs a line reader: `number`."""
+        self._expect(reads_lines=True)
+        lines = self._reader.read(to_document(source, limits), min_confidence, limits, with_steps)
+        return Reading.of(self.name, self.checkpoint.version, lines)
+
+    def _expect(self, reads_lines: bool) -> None:
+        if reads_lines != self.header.reads_lines:
+            raise InkwiseError(
+                f"{self.name} reads single digits. For whole numbers, use the model {DEFAULT_READER}."
+                if reads_lines
+                else f"{self.name} reads whole numbers. Use `read`, or the model {DEFAULT_MODEL}."
+            )
 
     def _judge(self, scores: np.ndarray, min_confidence: float) -> list[Prediction]:
         verdicts = self.header.calibration.judge(scores, min_confidence)

@@ -1,0 +1,89 @@
+"""What a checkpoint is made of, whatever the picture: layers, weights and training history."""
+
+from typing import Any
+
+import numpy as np
+
+from inkwise.model.answers import CLASS_NAMES
+from inkwise.model.checkpoint import Checkpoint, Member, Weights
+from inkwise.model.errors import BadInput
+from inkwise.model.explain.encoding import as_floats
+from inkwise.model.networks.ops import NORM_EPSILON
+from inkwise.model.networks.spec import Conv, Dense, Lstm, NetworkSpec, Placed, Pool
+
+GATES = ("input_gate", "forget_gate", "candidate", "output_gate")  # as an LSTM's kernel has them
+
+
+def describe(checkpoint: Checkpoint) -> dict[str, Any]:
+    header = checkpoint.header
+    return {
+        "version": checkpoint.version,
+        "input_shape": header.members[0].spec.input_shape,
+        "classes": CLASS_NAMES[: header.members[0].spec.classes],
+        "members": [_describe_member(member) for member in header.members],
+    }
+
+
+def find_layer(spec: NetworkSpec, name: str) -> Placed:
+    for layer in spec.plan:
+        if layer.name == name:
+            return layer
+    known = ", ".join(layer.name for layer in spec.plan)
+    raise BadInput(f"There is no layer {name[:40]!r}. Choose from {known}.")
+
+
+def unit_weights(checkpoint: Checkpoint, layer_name: str, unit: int) -> dict[str, Any]:
+    """The weighted sums that one map, neuron or LSTM cell computes, by name."""
+    spec, weights = checkpoint.single("explain")
+    layer = find_layer(spec, layer_name)
+    if not isinstance(layer.spec, Conv | Dense | Lstm):
+        raise BadInput(f"{layer.name} has no weighted sums. Choose a conv, dense or lstm layer.")
+    count = layer.output_shape[-1]
+    if not 0 <= unit < count:
+        raise BadInput(f"unit must be from 0 to {count - 1} for {layer.name}.")
+    own = {name: weights[f"{layer.name}.{name}"] for name in layer.weight_shapes}
+    if isinstance(layer.spec, Lstm):
+        return {gate: _column(own, place * count + unit) for place, gate in enumerate(GATES)}
+    return {"output": _column(own, unit)}
+
+
+def _column(own: Weights, column: int) -> dict[str, Any]:
+    kernel, bias = own["kernel"][..., column], own["bias"][column]
+    if "variance" in own:  # batch normalisation is folded in, so that the sum needs no more steps
+        gain = own["scale"][column] / np.sqrt(own["variance"][column] + NORM_EPSILON)
+        kernel, bias = kernel * gain, bias - gain * own["mean"][column]
+    found = {"shape": kernel.shape, "weights": as_floats(kernel), "bias": float(bias)}
+    if "recurrent" in own:
+        found["recurrent"] = as_floats(own["recurrent"][:, column])
+    return found
+
+
+def _describe_member(member: Member) -> dict[str, Any]:
+    return {
+        "family": member.spec.family,
+        "layers": [_describe_layer(layer) for layer in member.spec.plan],
+        "history": [milestone.model_dump() for milestone in member.history],
+    }
+
+
+def _describe_layer(layer: Placed) -> dict[str, Any]:
+    return {
+        "name": layer.name,
+        "kind": layer.spec.kind,
+        "settings": layer.spec.model_dump(mode="json", exclude={"kind"}),
+        "input_shape": layer.input_shape,
+        "shape": layer.output_shape,
+        "window": _window(layer),
+        "parameters": layer.parameters,
+        "multiplications": layer.multiplications,
+    }
+
+
+def _window(layer: Placed) -> dict[str, Any] | None:
+    """Cell `i` reads `size` rows or columns of the layer before, from `i * stride - margin`."""
+    if isinstance(layer.spec, Conv):
+        margin = [before for before, _ in layer.spec.margins(layer.input_shape)]
+        return {"size": layer.spec.kernel, "stride": layer.spec.stride, "margin": margin}
+    if isinstance(layer.spec, Pool):
+        return {"size": layer.spec.window, "stride": layer.spec.window, "margin": [0, 0]}
+    return None
