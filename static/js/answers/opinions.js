@@ -1,0 +1,56 @@
+// Each compared model's answer and probabilities, side by side.
+
+import { probabilityBars } from "../charts/bars.js";
+import { byId, html, setText } from "../dom.js";
+import { comparedModels } from "../selection.js";
+import { render, state } from "../store.js";
+import { inWords } from "./wording.js";
+
+/** @type {Record<string, string>} */
+const KINDS = {
+  cnn: "Convolutional",
+  mlp: "Fully connected",
+  rnn: "Recurrent",
+  ensemble: "Several networks",
+};
+
+export function startOpinions() {
+  /** @type {ReturnType<typeof opinion>[]} */
+  let opinions = [];
+  render(["models", "model"], () => {
+    opinions = comparedModels().map(opinion);
+    byId("opinions").replaceChildren(...opinions.map(({ element }) => element));
+    showAll();
+  });
+  render(["reading", "writing"], showAll);
+
+  function showAll() {
+    for (const { show } of opinions) show();
+  }
+}
+
+/** @param {ModelInfo} model */
+function opinion({ name, kind, refuses }) {
+  const bars = probabilityBars(`Probabilities from ${name}`);
+  const answer = html("p", { class: "brief" });
+  const title = html("h3", {}, name, html("small", {}, KINDS[kind] ?? kind));
+  const element = html(
+    "div",
+    { class: "opinion", "data-model": name },
+    html("div", { class: "opinion-head" }, title, answer),
+    bars.element,
+  );
+  if (!refuses) {
+    const caveat = "Cannot refuse: it names a digit for any ink.";
+    element.append(html("p", { class: "caveat" }, caveat));
+  }
+  const show = () => {
+    const prediction = state.reading?.predictions.get(name);
+    if (!prediction) return;
+    const { tone, brief } = inWords(prediction);
+    element.dataset.status = tone;
+    setText(answer, brief);
+    bars.show(prediction.probabilities);
+  };
+  return { element, show };
+}

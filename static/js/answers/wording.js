@@ -1,0 +1,65 @@
+// Each status in plain words.
+
+import { percent } from "../format.js";
+import { state } from "../store.js";
+
+/** @typedef {{tone: string, symbol: string, title: string, brief: string, reason: string}} Words */
+
+/** @type {Record<"blank" | "faint" | "waiting" | "not_a_digit" | "several_digits", Words>} */
+const WITHOUT_DIGIT = {
+  blank: {
+    tone: "blank",
+    symbol: "",
+    title: "Nothing to read yet",
+    brief: "blank",
+    reason: "Draw a digit from 0 to 9, or pick an example.",
+  },
+  faint: {
+    tone: "blank",
+    symbol: "",
+    title: "This looks blank",
+    brief: "blank",
+    reason: "There is no ink, or it is too small or too faint to read.",
+  },
+  waiting: {
+    tone: "waiting",
+    symbol: "…",
+    title: "Keep going",
+    brief: "reading",
+    reason: "Waiting for the rest of your digit.",
+  },
+  not_a_digit: {
+    tone: "not_a_digit",
+    symbol: "?",
+    title: "That is not a digit",
+    brief: "no digit",
+    reason: "It looks more like a letter, a sign or a doodle.",
+  },
+  several_digits: {
+    tone: "several_digits",
+    symbol: "#",
+    title: "That is more than one digit",
+    brief: "several",
+    reason: "These models read one digit at a time.",
+  },
+};
+
+/**
+ * @param {Prediction} prediction
+ * @returns {Words}
+ */
+export function inWords({ model, status, digit, confidence }) {
+  if (status === "ok" || status === "uncertain") {
+    const named = `${digit === 8 ? "an" : "a"} ${digit}`;
+    const sureness = `${model} is ${percent(confidence)} sure`;
+    const words =
+      status === "ok"
+        ? { title: `That is ${named}`, brief: `${digit}`, reason: `${sureness}.` }
+        : { title: `Perhaps ${named}`, brief: `${digit}?`, reason: `${sureness}, so check it.` };
+    return { tone: status, symbol: `${digit}`, ...words };
+  }
+  // Half of a 4 is no digit, and saying so between its strokes would only distract.
+  if (state.writing) return WITHOUT_DIGIT.waiting;
+  const hasInk = state.sketch.strokes.length || state.sketch.picture;
+  return WITHOUT_DIGIT[status === "blank" && hasInk ? "faint" : status];
+}

@@ -1,0 +1,46 @@
+// What each kind of layer does, in a sentence or two.
+
+import { dimensions, whole } from "../format.js";
+
+/** @type {Record<string, (layer: Layer, isLast: boolean) => [string, string]>} */
+const BY_KIND = {
+  conv: ({ shape, window }) => [
+    "Convolution",
+    `Each of these ${shape[2]} maps slides its own ${dimensions(window?.size ?? [])} kernel of ` +
+      "weights over the layer before, and lights up where it finds the pattern that it has learnt.",
+  ],
+  pool: ({ settings, window }) => [
+    "Pooling",
+    `Each ${dimensions(window?.size ?? [])} window of a map becomes one value` +
+      `${POOLING[settings.method ?? ""] ?? ""}. The maps shrink, and keep what was found better ` +
+      "than exactly where.",
+  ],
+  dense: ({ shape }, isLast) => [
+    isLast ? "Scores" : "Fully connected",
+    `Each of these ${whole(shape[shape.length - 1])} neurons weighs all that the layer before ` +
+      `gives${shape.length === 2 ? " at one step" : ""}, and adds it up.` +
+      (isLast ? " The higher a digit's score, the greater its probability." : ""),
+  ],
+  slices: ({ shape, settings }) => [
+    "Slices",
+    `The picture is cut into ${shape[0]} strips, to be read one after another from ` +
+      `${settings.along === "columns" ? "left to right" : "top to bottom"}.`,
+  ],
+  lstm: ({ shape }) => [
+    "Long short-term memory",
+    `${whole(shape[1])} cells carry a memory from one slice to the next. At each step, gates ` +
+      "decide what each cell forgets, what it takes in and what it passes on.",
+  ],
+};
+
+/** @type {Record<string, string>} */
+const POOLING = { max: ", its largest", average: ", its average" };
+
+/**
+ * A title and an explanation, for a kind that this page has never heard of too.
+ * @param {Layer} layer
+ * @param {boolean} isLast
+ */
+export function describeLayer(layer, isLast) {
+  return BY_KIND[layer.kind]?.(layer, isLast) ?? [layer.kind, "What this layer makes of the ink."];
+}

@@ -1,0 +1,65 @@
+// "Inside the network": the choice of model, its overview, and the view that is open.
+
+import { fillGroup, markChosen } from "../choices.js";
+import { button, byId } from "../dom.js";
+import { chosenLayer, chosenModel } from "../selection.js";
+import { render, state, update } from "../store.js";
+import { aboutView } from "./about.js";
+import { attributionView } from "./attribution.js";
+import { layersView } from "./layers.js";
+import { overview } from "./overview.js";
+import { preparationView } from "./preparation.js";
+
+/** @type {{name: string, title: string, build: (reading: Reading) => View}[]} */
+const VIEWS = [
+  { name: "preparation", title: "Preparation", build: preparationView },
+  { name: "layers", title: "Layers", build: layersView },
+  { name: "why", title: "Why this digit", build: attributionView },
+  { name: "about", title: "About the model", build: aboutView },
+];
+
+export function startExplorer() {
+  startModelChoice();
+  const tabs = VIEWS.map(({ name, title }) => {
+    const attributes = { role: "tab", id: `tab-${name}`, "aria-controls": "view" };
+    return button(attributes, () => update({ view: name }), title);
+  });
+  fillGroup(byId("tabs"), tabs);
+
+  /** @type {{stages?: (reading: Reading) => void, view?: View, model?: ModelInfo, key?: string}} */
+  const built = {};
+  render(
+    ["reading", "view", "layer", "unit", "cell", "source", "step", "digit", "writing", "dark"],
+    () => {
+      const { reading } = state;
+      byId("explorer").hidden = !reading;
+      if (!reading) return;
+      const place = Math.max(
+        0,
+        VIEWS.findIndex(({ name }) => name === state.view),
+      );
+      const key = `${place} ${chosenLayer(reading.layers)}`;
+      if (built.model !== reading.model) built.stages = overview(byId("overview"), reading);
+      if (built.model !== reading.model || built.key !== key) {
+        Object.assign(built, { view: VIEWS[place].build(reading), model: reading.model, key });
+        byId("view").replaceChildren(built.view?.element ?? "");
+        byId("view").setAttribute("aria-labelledby", tabs[place].id);
+        markChosen(tabs, place, "aria-selected");
+      }
+      built.stages?.(reading);
+      built.view?.show(reading);
+    },
+  );
+}
+
+function startModelChoice() {
+  const group = byId("models");
+  /** @param {string} model */
+  const choose = (model) => update({ model, layer: "", unit: null, cell: null, step: null });
+  render(["models"], () =>
+    group.replaceChildren(...state.models.map(({ name }) => button({}, () => choose(name), name))),
+  );
+  render(["models", "model"], () =>
+    markChosen(group.children, state.models.indexOf(chosenModel())),
+  );
+}

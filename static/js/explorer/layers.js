@@ -1,0 +1,35 @@
+// The chosen layer. Its shape picks the view, so that any kind of layer shows its activations.
+
+import { html, note } from "../dom.js";
+import { chosenLayer } from "../selection.js";
+import { describeLayer } from "./descriptions.js";
+import { mapsView } from "./maps.js";
+import { neuronsView } from "./neurons.js";
+import { sequenceView } from "./sequence.js";
+
+/**
+ * @param {Reading} reading
+ * @returns {View}
+ */
+export function layersView({ layers, anatomy }) {
+  if (!layers.length) {
+    const text =
+      `This model averages the scores of ${anatomy.members.length} networks, so it has no layers ` +
+      "of its own. Choose a single network to look inside one.";
+    return { element: html("div", {}, html("h3", {}, "An ensemble"), note(text)), show() {} };
+  }
+  const place = chosenLayer(layers);
+  const layer = layers[place];
+  const isLast = place === layers.length - 1;
+  const names = isLast ? anatomy.classes : null;
+  const [title, explanation] = describeLayer(layer, isLast);
+  const build = [neuronsView, sequenceView, mapsView][layer.shape.length - 1];
+  const body = build(layers, place, names);
+  const heading = html("h3", {}, title, html("small", {}, layer.name));
+  return {
+    element: html("div", { "data-layer": layer.name }, heading, note(explanation), body.element),
+    show({ pass, opened }) {
+      if (pass) body.show(pass, opened?.layer === layer.name ? opened : null);
+    },
+  };
+}

@@ -1,0 +1,120 @@
+// One neuron's weights, its strongest inputs, and its sum.
+
+import { dataTable, equation, operator } from "../charts/arithmetic.js";
+import { inkScale, signedScale } from "../charts/colours.js";
+import { Heatmap } from "../charts/heatmap.js";
+import { legend } from "../charts/legend.js";
+import { figure, html, note, setText } from "../dom.js";
+import { decimal } from "../format.js";
+import { atStep, dot, fromFloats, mosaic, peak } from "../tensor.js";
+
+const STRONGEST = 6;
+
+/**
+ * The end of an equation. `value` is the network's own, so any activation can be shown.
+ * @param {Layer} layer
+ * @param {string} name
+ * @param {number} value
+ * @returns {Parameters<typeof equation>}
+ */
+export function throughActivation({ settings: { activation = "none" } }, name, value) {
+  return [activation === "none" ? "→" : `→ ${activation} →`, [name, value]];
+}
+
+/**
+ * @param {Layer[]} layers
+ * @param {number} place
+ * @param {string[] | null} names
+ */
+export function neuronDetail(layers, place, names) {
+  const layer = layers[place];
+  const shape = inputLayout(layers, place);
+  const panels = ["Inputs", "Weights", "Products"].map((title) => {
+    const [picture, key] = [new Heatmap(title), legend("")];
+    return { picture, key, element: figure(picture.element, html("b", {}, title), key.element) };
+  });
+  const [inputs, weights, products] = panels.map(({ element }) => element);
+  const [heading, table, result] = [html("h4"), html("div"), html("div")];
+  const pictures = html(
+    "div",
+    { class: "product" },
+    inputs,
+    operator("×"),
+    weights,
+    operator("="),
+    products,
+  );
+  const element = html(
+    "div",
+    { class: "detail" },
+    heading,
+    html("div", { class: "split wide-first" }, pictures, table),
+    result,
+    note("Any batch normalisation is folded into the weights and the bias."),
+  );
+  return {
+    element,
+    /** @type {(pass: Pass, opened: Opened | null, step: number) => void} */
+    show(pass, opened, step) {
+      const sum = opened?.sums.output;
+      element.hidden = !sum;
+      if (!sum) return;
+      const given = atStep(pass.outputs[place - 1] ?? pass.input, step);
+      const kernel = fromFloats(sum.weights).values;
+      const terms = given.map((value, at) => value * kernel[at]);
+      [given, kernel, terms].forEach((values, at) => {
+        const scale = at === 0 && place === 0 ? inkScale() : signedScale(peak(values));
+        panels[at].picture.show(mosaic({ shape, values }), scale);
+        panels[at].key.show(scale);
+      });
+      const strongest = [...terms.keys()]
+        .sort((a, b) => Math.abs(terms[b]) - Math.abs(terms[a]))
+        .slice(0, STRONGEST)
+        .map((at) => [inputName(shape, at), ...[given, kernel, terms].map((v) => decimal(v[at]))]);
+      const total = dot(given, kernel);
+      const value = atStep(pass.outputs[place], step)[opened.unit];
+      setText(
+        heading,
+        names ? `The score for “${names[opened.unit]}”` : `Neuron ${opened.unit + 1}`,
+      );
+      table.replaceChildren(
+        dataTable("Strongest inputs", ["Input", "Value", "Weight", "Product"], strongest),
+      );
+      result.replaceChildren(
+        equation(
+          [`${terms.length} products`, total],
+          "+",
+          ["bias", sum.bias],
+          "=",
+          ["sum", total + sum.bias],
+          ...throughActivation(layer, names ? "score" : "activation", value),
+        ),
+      );
+    },
+  };
+}
+
+/**
+ * How a neuron's inputs lie: as maps, as a strip of rows, or in no picture at all.
+ * @param {Layer[]} layers
+ * @param {number} place
+ */
+function inputLayout(layers, place) {
+  const [{ input_shape }, previous] = [layers[place], layers[place - 1]];
+  if (previous?.kind === "slices" && previous.settings.along === "rows") {
+    return [previous.settings.size ?? 1, ...previous.input_shape.slice(1)];
+  }
+  return input_shape.length === 2 ? input_shape.slice(1) : input_shape;
+}
+
+/**
+ * @param {number[]} shape
+ * @param {number} at
+ */
+function inputName(shape, at) {
+  if (shape.length < 3) return `unit ${at + 1}`;
+  const [, columns, maps] = shape;
+  const cell = Math.floor(at / maps);
+  const position = `${Math.floor(cell / columns) + 1}, ${(cell % columns) + 1}`;
+  return maps > 1 ? `map ${(at % maps) + 1} at ${position}` : `cell ${position}`;
+}

@@ -1,0 +1,48 @@
+// Each step from the picture to the network's input.
+
+import { figure, html, note, softwareContext } from "../dom.js";
+import { feed } from "../feed.js";
+import { toBitmap } from "../ink/picture.js";
+import { askAboutInk } from "../ink/submission.js";
+
+/** @type {Record<string, string>} */
+const PURPOSES = {
+  picture: "As it arrived, in grey.",
+  "paper removed": "Only what stands out from the paper stays, whatever the light.",
+  "lines removed": "Ruled lines, squares and boxes are taken out.",
+  cropped: "Stray marks go, and the rest is cut out.",
+  centred: "Thin strokes are widened; all is scaled and centred.",
+};
+const EXPLANATION =
+  "A network knows only small squares of light ink on black. Every drawing, scan and photo goes " +
+  "through these same steps first, which is why size, place and colour do not matter.";
+
+/**
+ * @param {Reading} reading
+ * @returns {View}
+ */
+export function preparationView({ model }) {
+  const list = html("ol", { class: "steps" });
+  const refresh = feed(
+    async () => {
+      /** @type {{steps: PreparationStep[]}} */
+      const { steps } = await askAboutInk()("explain/preparation", { model: model.name });
+      return Promise.all(steps.map(stepItem));
+    },
+    (items) => list.replaceChildren(...items),
+  );
+  const heading = html("h3", {}, "From picture to input");
+  return { element: html("div", {}, heading, note(EXPLANATION), list), show: refresh };
+}
+
+/** @param {PreparationStep} step */
+async function stepItem({ name, shape: [rows, columns], image }) {
+  const bitmap = await toBitmap(image);
+  const { width, height } = bitmap;
+  const canvas = html("canvas", { width, height, role: "img", "aria-label": `Step: ${name}` });
+  canvas.classList.toggle("coarse", Math.max(width, height) <= 64);
+  softwareContext(canvas).drawImage(bitmap, 0, 0);
+  bitmap.close();
+  const title = html("b", {}, name, html("small", {}, `${columns}×${rows}`));
+  return html("li", {}, figure(canvas, title, PURPOSES[name] ?? ""));
+}

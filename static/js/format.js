@@ -1,0 +1,30 @@
+// Numbers as people read them.
+
+/** @param {number} value */
+export function decimal(value, places = 3) {
+  const digits = Math.abs(value).toFixed(places);
+  return value < 0 && Number(digits) ? `−${digits}` : digits;
+}
+
+/**
+ * Never rounds up to certainty.
+ * @param {number} share
+ */
+export function percent(share, places = 1) {
+  return `${Math.min(100 * share, share < 1 ? 100 - 10 ** -places : 100).toFixed(places)}%`;
+}
+
+/** @param {number} count */
+export function whole(count) {
+  return count.toLocaleString("en");
+}
+
+/** @param {number} count */
+export function rounded(count) {
+  return count.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+}
+
+/** @param {number[]} shape */
+export function dimensions(shape) {
+  return shape.join("×");
+}

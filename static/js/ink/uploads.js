@@ -1,0 +1,44 @@
+// Pictures that are chosen, dropped or pasted.
+
+import { report } from "../connection.js";
+import { byId } from "../dom.js";
+import { state, UNDISTORTED } from "../store.js";
+import { changeSketch } from "./history.js";
+import { loadPicture } from "./picture.js";
+
+let latest = 0;
+
+export function startUploads() {
+  const input = /** @type {HTMLInputElement} */ (byId("file"));
+  byId("upload").addEventListener("click", () => input.click());
+  input.addEventListener("change", () => {
+    openFile(input.files?.[0]);
+    input.value = ""; // or the same file could not be chosen twice
+  });
+  addEventListener("paste", (event) => openFile(event.clipboardData?.files[0]));
+  addEventListener("dragover", (event) => {
+    event.preventDefault();
+    document.body.classList.add("dropping");
+  });
+  addEventListener("dragleave", () => document.body.classList.remove("dropping"));
+  addEventListener("drop", (event) => {
+    event.preventDefault();
+    document.body.classList.remove("dropping");
+    openFile(event.dataTransfer?.files[0]);
+  });
+}
+
+/** @param {Blob | undefined} file */
+export async function openFile(file) {
+  if (!file) return;
+  const [ticket, before] = [++latest, state.sketch];
+  document.body.classList.add("uploading");
+  try {
+    const picture = await loadPicture(new Uint8Array(await file.arrayBuffer()));
+    const isStillWanted = ticket === latest && state.sketch === before;
+    if (isStillWanted) changeSketch({ strokes: [], picture }, { distortion: UNDISTORTED });
+  } catch (error) {
+    report(error);
+  }
+  if (ticket === latest) document.body.classList.remove("uploading");
+}

@@ -1,0 +1,105 @@
+// The address holds the drawing and the view, after the #, which is never sent to the server.
+
+import { fromBase64, toBase64 } from "./base64.js";
+import { report } from "./connection.js";
+import { byId } from "./dom.js";
+import { loadPicture } from "./ink/picture.js";
+import { DISTORTION_RANGES } from "./ink/sliders.js";
+import { notify } from "./notice.js";
+import { state, UNDISTORTED, update, watch } from "./store.js";
+
+const NAMES = /** @type {const} */ (["model", "view", "layer"]);
+const INDICES = /** @type {const} */ (["unit", "cell", "source", "step", "digit"]);
+const DISTORTIONS = /** @type {(keyof Distortion)[]} */ (Object.keys(UNDISTORTED));
+const MOST_PICTURE_BYTES = 12_000;
+const QUIET_MS = 400; // browsers limit how often the address may change
+const ORIGIN = 1024; // a point takes twelve bits each way, and may lie off the pad
+
+export function startLinks() {
+  let timer = 0;
+  restore();
+  addEventListener("hashchange", restore);
+  watch(["sketch", "distortion", ...NAMES, ...INDICES], () => {
+    clearTimeout(timer);
+    timer = setTimeout(save, QUIET_MS);
+  });
+  byId("share").addEventListener("click", share);
+}
+
+function save() {
+  const { sketch, distortion } = state;
+  const fields = new URLSearchParams();
+  for (const key of [...NAMES, ...INDICES]) fields.set(key, `${state[key] ?? ""}`);
+  for (const key of DISTORTIONS) fields.set(key, `${distortion[key] || ""}`);
+  if (state.view === "layers") fields.delete("view");
+  fields.set("ink", sketch.strokes.map(encodeStroke).join("."));
+  if (sketch.picture && !isPictureTooLarge()) fields.set("picture", toBase64(sketch.picture.bytes));
+  const hash = `${new URLSearchParams([...fields].filter(([, value]) => value))}`;
+  history.replaceState(null, "", hash ? `#${hash}` : location.pathname + location.search);
+}
+
+async function restore() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  /** @type {Partial<State>} */
+  const choices = {};
+  const distortion = { ...UNDISTORTED };
+  for (const key of NAMES) choices[key] = fields.get(key) ?? "";
+  for (const key of INDICES) {
+    const text = fields.get(key) ?? "";
+    choices[key] = (key === "digit" ? /^\d$/ : /^\d+$/).test(text) ? Number(text) : null;
+  }
+  for (const key of DISTORTIONS) {
+    const { min, max } = DISTORTION_RANGES[key];
+    distortion[key] = Math.min(max, Math.max(min, Number(fields.get(key)) || 0));
+  }
+  update({ ...choices, view: choices.view || "layers", distortion });
+  try {
+    const strokes = (fields.get("ink") ?? "").split(".").filter(Boolean).map(decodeStroke);
+    const file = fields.get("picture");
+    update({ sketch: { strokes, picture: file ? await loadPicture(fromBase64(file)) : null } });
+  } catch (error) {
+    const isDamaged = error instanceof DOMException || error instanceof RangeError;
+    report(isDamaged ? new Error("The drawing in this link is damaged. Ask for it again.") : error);
+  }
+}
+
+async function share() {
+  save();
+  const caveat = isPictureTooLarge() ? " Your picture is too large to go in it." : "";
+  try {
+    await navigator.clipboard.writeText(location.href);
+    notify(`Link copied.${caveat}`);
+  } catch {
+    // There is no clipboard over plain HTTP.
+    notify(`The link is in the address bar: copy it from there.${caveat}`);
+  }
+}
+
+function isPictureTooLarge() {
+  return (state.sketch.picture?.bytes.length ?? 0) > MOST_PICTURE_BYTES;
+}
+
+/** @param {Stroke} stroke */
+function encodeStroke({ erases, width, points }) {
+  const packed = points.flatMap((point) => {
+    const [x, y] = point.map((value) => Math.min(4095, Math.max(0, value + ORIGIN)));
+    return [x >> 4, ((x & 15) << 4) | (y >> 8), y & 255];
+  });
+  return toBase64(Uint8Array.from([Number(erases), width, ...packed]));
+}
+
+/**
+ * @param {string} text
+ * @returns {Stroke}
+ */
+function decodeStroke(text) {
+  const [erases, width, ...packed] = fromBase64(text);
+  if (packed.length < 3) throw new RangeError("A stroke has no points.");
+  /** @type {Pair[]} */
+  const points = [];
+  for (let at = 0; at + 3 <= packed.length; at += 3) {
+    const [high, middle, low] = packed.slice(at, at + 3);
+    points.push([((high << 4) | (middle >> 4)) - ORIGIN, (((middle & 15) << 8) | low) - ORIGIN]);
+  }
+  return { erases: erases === 1, width, points };
+}

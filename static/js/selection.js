@@ -1,0 +1,29 @@
+// What is chosen. A link may name what this server lacks, so each choice has a fallback.
+
+import { state } from "./store.js";
+
+const ALWAYS_COMPARED = ["cnn", "mlp", "rnn"];
+
+/** @param {string[]} names */
+function loaded(names) {
+  return [...new Set(names)].flatMap((name) => state.models.filter((model) => model.name === name));
+}
+
+export function chosenModel() {
+  return loaded([state.model, state.defaultModel])[0];
+}
+
+/** The models that get a set of bars. */
+export function comparedModels() {
+  return loaded([...ALWAYS_COMPARED, state.defaultModel, state.model]);
+}
+
+/**
+ * The place of the chosen layer; otherwise of the first LSTM, or else the first layer.
+ * @param {Layer[]} layers
+ */
+export function chosenLayer(layers) {
+  const named = layers.findIndex(({ name }) => name === state.layer);
+  const recurrent = layers.findIndex(({ kind }) => kind === "lstm");
+  return named >= 0 ? named : Math.max(0, recurrent);
+}

@@ -1,0 +1,201 @@
+// What the API sends.
+
+type Status = "ok" | "uncertain" | "not_a_digit" | "blank" | "several_digits";
+type Pair = [number, number];
+
+interface ModelInfo {
+  name: string;
+  version: string;
+  kind: string;
+  device: string;
+  refuses: boolean;
+  parameters: number;
+  ok_confidence: number;
+  validation: { count: number; wrong: number } | null;
+}
+
+interface Prediction {
+  model: string;
+  version: string;
+  status: Status;
+  digit: number | null;
+  confidence: number;
+  probabilities: number[] | null;
+}
+
+interface Levels {
+  low: number;
+  high: number;
+  data: string;
+}
+
+interface Explanation extends Prediction {
+  input_values: Levels;
+  layers: { shape: number[]; activations: Levels; exact?: Record<string, string> }[];
+  steps?: number[][];
+}
+
+interface Layer {
+  name: string;
+  kind: string;
+  settings: { activation?: string; method?: string; along?: string; size?: number };
+  input_shape: number[];
+  shape: number[];
+  window: { size: Pair; stride: Pair; margin: Pair } | null;
+  parameters: number;
+  multiplications: number;
+}
+
+interface Milestone {
+  epoch: number;
+  loss: number;
+  accuracy: number;
+  validation_loss: number;
+  validation_accuracy: number;
+}
+
+interface Anatomy {
+  input_shape: Pair;
+  classes: string[];
+  members: { family: string; layers: Layer[]; history: Milestone[] }[];
+}
+
+interface WeightedSum {
+  shape: number[];
+  weights: string;
+  bias: number;
+  recurrent?: string;
+}
+
+interface PreparationStep {
+  name: string;
+  shape: Pair;
+  image: string;
+}
+
+interface Attribution {
+  digit: number;
+  probability: number;
+  shape: Pair;
+  input_values: Levels;
+  attribution: string;
+}
+
+// What the page keeps.
+
+interface Stroke {
+  erases: boolean;
+  width: number;
+  points: Pair[];
+}
+
+/** An uploaded file, and how the server decoded it. */
+interface Picture {
+  bytes: Uint8Array<ArrayBuffer>;
+  bitmap: ImageBitmap;
+  paper: number;
+}
+
+interface Sketch {
+  strokes: Stroke[];
+  picture: Picture | null;
+}
+
+interface Distortion {
+  rotate: number;
+  across: number;
+  down: number;
+  noise: number;
+}
+
+interface Scene {
+  sketch: Sketch;
+  distortion: Distortion;
+  /** The pad's width over its height. */
+  aspect: number;
+}
+
+interface Tensor {
+  shape: number[];
+  values: Float32Array;
+}
+
+/** One network's forward pass. `inside` is filled only for the layers that were asked for. */
+interface Pass {
+  input: Tensor;
+  outputs: Tensor[];
+  inside: Record<string, Tensor>[];
+  steps?: number[][];
+}
+
+/** All that the server said of one state of the ink. */
+interface Reading {
+  predictions: Map<string, Prediction>;
+  model: ModelInfo;
+  anatomy: Anatomy;
+  /** Empty for an ensemble. */
+  layers: Layer[];
+  pass: Pass | null;
+  seen: Tensor | null;
+  opened: Opened | null;
+}
+
+/** The unit whose arithmetic is shown. */
+interface Opened {
+  layer: string;
+  unit: number;
+  sums: Record<string, WeightedSum>;
+}
+
+interface State extends Scene {
+  models: ModelInfo[];
+  defaultModel: string;
+  erasing: boolean;
+  brush: number;
+  /** The pen is down, or was lifted so lately that another stroke may follow. */
+  writing: boolean;
+  model: string;
+  view: string;
+  layer: string;
+  unit: number | null;
+  /** A map's cell, counted row by row. */
+  cell: number | null;
+  /** The input map whose part in a convolution is laid out. */
+  source: number | null;
+  step: number | null;
+  digit: number | null;
+  reading: Reading | null;
+  offline: boolean;
+  dark: boolean;
+}
+
+/** A rectangle of values to paint; NaN leaves a gap. */
+interface Plane {
+  rows: number;
+  columns: number;
+  at(row: number, column: number): number;
+}
+
+interface Box {
+  top: number;
+  left: number;
+  rows: number;
+  columns: number;
+}
+
+/** Colours for values from -limit to limit, as opaque RGBA pixels. */
+interface Scale {
+  limit: number;
+  pixel(value: number): number;
+}
+
+/** A part of the page that is built once and then kept up to date. */
+interface View {
+  element: HTMLElement;
+  show(reading: Reading): void;
+}
+
+interface LayerView {
+  element: HTMLElement;
+  show(pass: Pass, opened: Opened | null): void;
+}
