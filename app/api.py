@@ -1,32 +1,47 @@
-"""The FastAPI application: routes, errors, /docs and the page."""
+"""The FastAPI application: routes, middleware, /docs and the page."""
 
+import asyncio
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from inkwise import static
-from inkwise.app import explain_routes
-from inkwise.app.routes import router
+from inkwise.app import explain_routes, inference_protocol, metrics, routes
+from inkwise.app.access import RequireApiKey
+from inkwise.app.admission import Admission
+from inkwise.app.envelope import Envelope
+from inkwise.app.problems import as_response
 from inkwise.app.service import Service
 from inkwise.app.settings import Settings, load_settings
-from inkwise.model.errors import BadInput, InkwiseError, TooLarge, UnknownModel
+from inkwise.app.studio import routes as studio_routes
+from inkwise.model.errors import InkwiseError
 from inkwise.model.runtime import keep_freed_memory, use_one_core
 
 PAGE = Path(static.__file__).parent
-STATUS_CODES = {TooLarge: 413, BadInput: 422, UnknownModel: 404, InkwiseError: 400}
+ROUTERS = (routes.router, explain_routes.router, inference_protocol.router, studio_routes.router)
 
 
 def create_worker() -> FastAPI:
     """The application for a process of its own, set up by INKWISE_* variables."""
+    gc.disable()  # loading makes many objects and no garbage
     use_one_core()
     keep_freed_memory(2**24)
-    return create_app(load_settings())
+    metrics.forget_dead_workers()
+    app = create_app(load_settings())
+    gc.freeze()  # so that a full collection never pauses a request to walk through them
+    gc.enable()
+    return app
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -35,15 +50,36 @@ def create_app(settings: Settings) -> FastAPI:
         summary="Reads real handwritten digits, and says when it cannot.",
         version=version("inkwise"),
         redoc_url=None,
+        lifespan=_watching_models,
         # Before the docs' routes, since they are tried in order.
-        routes=[*router.routes, *explain_routes.router.routes],
+        routes=[route for router in ROUTERS for route in router.routes],
     )
     app.state.service = Service(settings)
-    for fault in (InkwiseError, RequestValidationError, ClientDisconnect):
+    for fault in (InkwiseError, RequestValidationError, HTTPException, ClientDisconnect):
         app.add_exception_handler(fault, _as_problem)
     app.add_api_route("/", _page, methods=["GET", "HEAD"], include_in_schema=False)
     app.mount("/static", StaticFiles(directory=PAGE))
+    # From the innermost to the outermost.
+    app.add_middleware(Admission, settings=settings)
+    if settings.api_key:
+        app.add_middleware(RequireApiKey, key=settings.api_key)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization", "X-API-Key", "X-Request-ID"],
+            expose_headers=["Retry-After", "X-Request-ID"],
+        )
+    app.add_middleware(Envelope, log_requests=settings.log_requests)
     return app
+
+
+@asynccontextmanager
+async def _watching_models(app: FastAPI) -> AsyncIterator[None]:
+    watching = asyncio.create_task(app.state.service.models.watch())
+    yield
+    watching.cancel()
 
 
 async def _page() -> Response:
@@ -51,8 +87,4 @@ async def _page() -> Response:
 
 
 async def _as_problem(request: Request, error: Exception) -> Response:
-    """The one place where a fault becomes an HTTP status."""
-    if isinstance(error, RequestValidationError):
-        error = BadInput("; ".join(f"{e['loc'][-1]}: {e['msg']}" for e in error.errors()))
-    code = next((code for fault, code in STATUS_CODES.items() if isinstance(error, fault)), 400)
-    return JSONResponse({"detail": str(error)}, code)
+    return as_response(error, request.scope)

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 
+from inkwise.app import metrics
 from inkwise.model.answers import Prediction
 from inkwise.model.ink.grey import Grey
 from inkwise.model.recognizer import Recognizer
@@ -39,6 +40,7 @@ class Batcher:
                     if not answer.cancelled():
                         answer.set_exception(error)
                 continue
+            metrics.count_batch(recognizer.name, predictions)
             for answer, prediction in zip(answers, predictions, strict=True):
                 if not answer.cancelled():
                     answer.set_result(prediction)

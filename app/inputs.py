@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 from fastapi import Request
@@ -12,28 +12,39 @@ from multipart import MultipartError, MultipartSegment, PushMultipartParser, par
 from inkwise.model.errors import BadInput, TooLarge
 from inkwise.model.ink import Ink
 from inkwise.model.ink.decode import check_bytes
+from inkwise.model.ink.document import Document
 from inkwise.model.limits import Limits
 
 Input = Callable[[Limits], Ink]  # not yet decoded, so that the service can choose where
+Made = TypeVar("Made", Ink, Document)
 
+KEYS = frozenset({"image", "strokes", "pixels"})
 ONE_OF = "Send a JSON object with exactly one of `image`, `strokes` or `pixels`."
 
 
 async def one_input(request: Request, limits: Limits) -> Input:
-    body, (kind, options) = await _body(request, limits), _content_type(request)
+    return await _one(Ink, request, limits)
+
+
+async def one_document(request: Request, limits: Limits) -> Callable[[Limits], Document]:
+    return await _one(Document, request, limits)
+
+
+async def _one(into: type[Made], request: Request, limits: Limits) -> Callable[[Limits], Made]:
+    body, (kind, options) = await request.body(), _content_type(request)
     if kind == "multipart/form-data":
         files = list(_files(body, options, limits))
         if len(files) > 1:
             raise BadInput("Send one `file` part here, or several to /api/v1/predict/batch.")
-        return partial(Ink.from_bytes, files[0])
+        return partial(into.from_bytes, files[0])
     if _is_json(body, kind):
-        return partial(_from_json_text, body)
-    return partial(Ink.from_bytes, body)
+        return partial(_from_json_text, into, body)
+    return partial(into.from_bytes, body)
 
 
 async def many_inputs(request: Request, limits: Limits) -> Callable[[], list[Input]]:
     """Reads the body, and leaves its parsing, which can be long, to the caller's thread."""
-    return partial(_split, await _body(request, limits), *_content_type(request), limits)
+    return partial(_split, await request.body(), *_content_type(request), limits)
 
 
 def _split(body: bytes, kind: str, options: dict[str, str], limits: Limits) -> list[Input]:
@@ -42,18 +53,8 @@ def _split(body: bytes, kind: str, options: dict[str, str], limits: Limits) -> l
     document = _parsed(body) if _is_json(body, kind) else None
     if not isinstance(document, dict) or not isinstance(document.get("inputs"), list):
         raise BadInput('Send multipart parts named `file`, or JSON like {"inputs": [...]}.')
-    _check_count(len(document["inputs"]), limits)
-    return [partial(_from_json, item) for item in document["inputs"]]
-
-
-async def _body(request: Request, limits: Limits) -> bytes:
-    check_bytes(int(request.headers.get("content-length", 0)), limits)
-    chunks, size = [], 0
-    async for chunk in request.stream():
-        size += len(chunk)
-        check_bytes(size, limits)
-        chunks.append(chunk)
-    return b"".join(chunks)
+    check_count(len(document["inputs"]), limits)
+    return [partial(_from_json, Ink, item) for item in document["inputs"]]
 
 
 def _content_type(request: Request) -> tuple[str, dict[str, str]]:
@@ -75,7 +76,7 @@ def _files(body: bytes, options: dict[str, str], limits: Limits) -> Iterator[byt
             for event in parser.parse(body):
                 if isinstance(event, MultipartSegment):
                     parts, name, chunks = parts + 1, event.name, []
-                    _check_count(parts, limits)
+                    check_count(parts, limits)
                 elif event:
                     chunks.append(event)
                 elif name == "file":
@@ -87,7 +88,7 @@ def _files(body: bytes, options: dict[str, str], limits: Limits) -> Iterator[byt
         raise BadInput("The form has no part named `file`. Send the picture under that name.")
 
 
-def _check_count(count: int, limits: Limits) -> None:
+def check_count(count: int, limits: Limits) -> None:
     if count > limits.max_batch_items:
         raise TooLarge(f"A batch may hold {limits.max_batch_items:,} items. Split it.")
 
@@ -99,34 +100,30 @@ def _parsed(body: bytes) -> Any:
         raise BadInput(f"The JSON is malformed ({error}). {ONE_OF}") from error
 
 
-def _from_json_text(body: bytes, limits: Limits) -> Ink:
+def _from_json_text(into: type[Made], body: bytes, limits: Limits) -> Made:
     check_bytes(len(body), limits)
-    return _from_json(_parsed(body), limits)
+    return _from_json(into, _parsed(body), limits)
 
 
-def _from_json(item: Any, limits: Limits) -> Ink:
-    given = [key for key in READERS if isinstance(item, dict) and item.get(key) is not None]
+def _from_json(into: type[Made], item: Any, limits: Limits) -> Made:
+    given = [key for key in KEYS if isinstance(item, dict) and item.get(key) is not None]
     if len(given) != 1:
         raise BadInput(ONE_OF)
-    if unknown := item.keys() - READERS:
+    if unknown := item.keys() - KEYS:
         raise BadInput(
             f"The key {min(unknown)[:40]!r} is unknown. {ONE_OF} Options such as `model` go in "
             "the address: ?model=cnn."
         )
-    return READERS[given[0]](item[given[0]], limits)
+    if given == ["strokes"]:
+        return into.from_strokes(item["strokes"], limits)
+    if given == ["pixels"]:
+        return into.from_pixels(item["pixels"], limits)
+    return into.from_bytes(_from_base64(item["image"]), limits)
 
 
-def _from_base64(text: Any, limits: Limits) -> Ink:
+def _from_base64(text: Any) -> bytes:
     try:
         encoded = text.partition(",")[2] if text.startswith("data:") else text
-        content = base64.b64decode(f"{encoded}==", altchars="-_")
+        return base64.b64decode(encoded.replace("-", "+").replace("_", "/") + "==")
     except (AttributeError, ValueError) as error:
         raise BadInput("`image` must be a picture's bytes in base64, or a data URL.") from error
-    return Ink.from_bytes(content, limits)
-
-
-READERS: dict[str, Callable[[Any, Limits], Ink]] = {
-    "image": _from_base64,
-    "strokes": Ink.from_strokes,
-    "pixels": Ink.from_pixels,
-}

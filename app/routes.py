@@ -5,8 +5,9 @@ from typing import Any
 
 import orjson
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
 
-from inkwise.app import schemas
+from inkwise.app import metrics, schemas
 from inkwise.app.inputs import many_inputs, one_document, one_input
 from inkwise.app.service import Service
 from inkwise.model.answers import Prediction
@@ -52,19 +53,17 @@ async def predict_batch(request: Request) -> Response:
 async def read(request: Request) -> Response:
     """Read whole numbers: a line, a page, or every page of a TIFF or a PDF."""
     service, recognizer, min_confidence = options(request, DEFAULT_READER)
-    limits, with_steps = service.settings, request.query_params.get("steps") == "true"
-    source = await one_document(request, limits)
-    return await service.on_thread(
-        lambda: reply(recognizer.read(source(limits), min_confidence, limits, with_steps))
-    )
+    source = await one_document(request, service.settings)
+    with_steps = request.query_params.get("steps") == "true"
+    return reply(await service.read(recognizer, source, min_confidence, with_steps))
 
 
 @router.get("/api/v1/models")
 async def models(request: Request) -> schemas.ModelList:
     """The loaded models, the default first."""
     service: Service = request.app.state.service
-    loaded = [schemas.ModelInfo.of(recognizer) for recognizer in service.recognizers.values()]
-    return schemas.ModelList(default=service.default_model, device=loaded[0].device, models=loaded)
+    loaded = [schemas.ModelInfo.of(recognizer) for recognizer in service.models.by_name.values()]
+    return schemas.ModelList(default=service.models.default, device=loaded[0].device, models=loaded)
 
 
 @router.get("/healthz")
@@ -77,6 +76,12 @@ async def health() -> schemas.Health:
 async def readiness() -> schemas.Health:
     """Every model is loaded and compiled: a worker accepts no connection before then."""
     return schemas.Health(status="ready")
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def prometheus_metrics() -> Response:
+    """For Prometheus, summed over all workers."""
+    return Response(metrics.exposition(), media_type=metrics.CONTENT_TYPE)
 
 
 def options(

@@ -58,9 +58,12 @@ class Health(BaseModel):
 
 ERRORS: dict[int | str, dict[str, Any]] = {
     400: {"model": Problem, "description": "The model cannot do this"},
+    401: {"model": Problem, "description": "The API key is missing or wrong"},
     404: {"model": Problem, "description": "No such model"},
+    408: {"model": Problem, "description": "The body stopped arriving"},
     413: {"model": Problem, "description": "Past a limit"},
     422: {"model": Problem, "description": "The input cannot be read"},
+    503: {"model": Problem, "description": "Too busy: try again after Retry-After seconds"},
 }
 
 

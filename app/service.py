@@ -6,14 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
+from inkwise.app import metrics
 from inkwise.app.batching import Batcher
-from inkwise.app.cores import usable_cores
 from inkwise.app.inputs import Input
+from inkwise.app.loaded import LoadedModels
 from inkwise.app.settings import Settings
 from inkwise.model.answers import Prediction
-from inkwise.model.errors import BadInput, TooLarge, UnknownModel
+from inkwise.model.errors import BadInput, TooLarge
 from inkwise.model.ink import Ink
+from inkwise.model.ink.document import Document
 from inkwise.model.limits import Limits
+from inkwise.model.reading.results import Reading
 from inkwise.model.recognizer import Recognizer
 
 Result = TypeVar("Result")
@@ -21,27 +24,19 @@ Result = TypeVar("Result")
 # Input within these takes a few milliseconds at most, and is read on the event loop.
 SMALL = Limits(max_bytes=200_000, max_pixels=400_000, max_stroke_points=2_000)
 BATCH_CHUNK = 32
-MOST_THREADS = 4  # each may hold a decoded photo
+THREADS = 2  # each may hold a decoded photo
 
 
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        files = settings.model_files()
-        self.recognizers = {name: Recognizer(file, settings.device) for name, file in files.items()}
-        self.default_model = next(iter(files))
-        for recognizer in self.recognizers.values():
-            recognizer.warm_up()
+        self.models = LoadedModels(settings)
         self._small = Limits(**{name: min(most, getattr(settings, name)) for name, most in SMALL})
         self._batcher = Batcher()
-        self._threads = ThreadPoolExecutor(min(usable_cores(), MOST_THREADS))
+        self._threads = ThreadPoolExecutor(THREADS)
 
     def recognizer(self, name: str | None) -> Recognizer:
-        try:
-            return self.recognizers[name or self.default_model]
-        except KeyError:
-            known = ", ".join(self.recognizers)
-            raise UnknownModel(f"There is no model {name!r}. Choose from {known}.") from None
+        return self.models.get(name)
 
     async def with_ink(self, source: Input, work: Callable[[Ink], Result]) -> Result:
         """Small input is handled at once; large input on a thread, where it holds up no other."""
@@ -60,11 +55,28 @@ class Service:
         image = await self.with_ink(source, recognizer.normalise)
         return await self._batcher.classify(recognizer, image, min_confidence)
 
+    async def read(
+        self,
+        recognizer: Recognizer,
+        source: Callable[[Limits], Document],
+        min_confidence: float,
+        with_steps: bool = False,
+    ) -> Reading:
+        limits = self.settings
+        reading = await self.on_thread(
+            lambda: recognizer.read(source(limits), min_confidence, limits, with_steps)
+        )
+        metrics.count_batch(recognizer.name, [reading])
+        return reading
+
     async def predict_batch(
         self, recognizer: Recognizer, sources: Sequence[Input], min_confidence: float
     ) -> list[Prediction | BadInput]:
         loaders = [partial(source, self.settings) for source in sources]
         chunks = [loaders[at : at + BATCH_CHUNK] for at in range(0, len(loaders), BATCH_CHUNK)]
         work = [partial(recognizer.predict_each, chunk, min_confidence) for chunk in chunks]
-        answers = await asyncio.gather(*map(self.on_thread, work))
-        return [answer for chunk in answers for answer in chunk]
+        answers: list[Prediction | BadInput] = []
+        for chunk in work:  # one at a time, so that a long batch does not fill the threads' queue
+            answers += await self.on_thread(chunk)
+        metrics.count_batch(recognizer.name, answers)
+        return answers

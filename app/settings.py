@@ -1,18 +1,21 @@
 """The service's options and limits. Each is also an INKWISE_* variable."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt, ValidationError, field_validator
+from platformdirs import user_data_path
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from inkwise.app.cores import usable_cores
-from inkwise.model.catalogue import DEFAULT_MODEL, catalogue
+from inkwise.model.catalogue import DEFAULT_MODEL, DEFAULT_READER, catalogue, checkpoints_in
 from inkwise.model.errors import InkwiseError, UnknownModel, describe
 from inkwise.model.limits import Limits
 from inkwise.model.runtime import DeviceChoice
 
 MOST_DEFAULT_WORKERS = 4
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 class Settings(BaseSettings, Limits):
@@ -25,26 +28,57 @@ class Settings(BaseSettings, Limits):
     workers: PositiveInt = Field(default_factory=lambda: min(usable_cores(), MOST_DEFAULT_WORKERS))
     default_model: str | None = None
     only: Annotated[list[str], NoDecode] = []
+    data_dir: Path = Field(default_factory=lambda: user_data_path("inkwise"))
 
-    @field_validator("only", mode="before")
+    root_path: str = Field("", pattern=r"^(/[\w.~-]+)*$")
+    cors_origins: Annotated[list[str], NoDecode] = []
+    api_key: str = ""
+    token: str = ""
+    log_requests: bool = Field(default_factory=lambda: not sys.stdout.isatty())
+
+    # For each worker.
+    max_pending: PositiveInt = 256
+    max_pending_bytes: PositiveInt = 384 * 2**20
+    body_timeout: PositiveFloat = 30
+    # For the data folder.
+    max_samples: PositiveInt = 10_000
+    max_sample_bytes: PositiveInt = 2**30
+    max_user_models: PositiveInt = 20
+
+    @field_validator("only", "cors_origins", mode="before")
     @classmethod
     def _split_names(cls, names: str | list[str]) -> list[str]:
         joined = names if isinstance(names, str) else ",".join(names)
         return [name.strip() for name in joined.split(",") if name.strip()]
 
+    @property
+    def is_local(self) -> bool:
+        """Whether only this machine can connect, and not through a proxy."""
+        return self.host in LOOPBACK and not self.root_path
+
+    @property
+    def user_models(self) -> Path:
+        return self.data_dir / "models"
+
     def model_files(self) -> dict[str, Path]:
         """The checkpoints to serve, by name, with the default first."""
+        # What the page has trained never replaces another model.
         files = catalogue(self.models)
+        files |= {n: file for n, file in checkpoints_in(self.user_models).items() if n not in files}
         _expect_among(self.only, files)
         names = self.only or list(files)
-        default = self.default_model or (DEFAULT_MODEL if DEFAULT_MODEL in names else names[0])
+        default = self.default_model or (
+            DEFAULT_MODEL if DEFAULT_MODEL in names else min(names, key=DEFAULT_READER.__eq__)
+        )
         _expect_among([default], dict.fromkeys(names))
         return {name: files[name] for name in (default, *names)}
 
     def as_environment(self) -> dict[str, str]:
         """How workers, which are new processes, get the command line's options."""
-        values = self.model_dump(exclude_none=True) | {"only": ",".join(self.only)}
-        return {f"INKWISE_{name.upper()}": str(value) for name, value in values.items()}
+        return {
+            f"INKWISE_{name.upper()}": ",".join(value) if isinstance(value, list) else str(value)
+            for name, value in self.model_dump(exclude_none=True).items()
+        }
 
 
 def load_settings(**options: Any) -> Settings:

@@ -8,14 +8,19 @@ from inkwise.model.errors import InkwiseError, UnknownModel
 SHIPPED = Path(__file__).with_name("pretrained")
 SUFFIX = ".safetensors"
 DEFAULT_MODEL = "cnn"
+DEFAULT_READER = "number"
 
 
 def catalogue(folder: Path | None = None) -> dict[str, Path]:
     """The shipped checkpoints, and those in `folder`, which replace any of the same name."""
     if folder and not folder.is_dir():
         raise InkwiseError(f"The models folder {folder} does not exist.")
-    files = [*sorted(SHIPPED.iterdir()), *(sorted(folder.iterdir()) if folder else [])]
-    return {f.stem: f for f in files if f.suffix.lower() == SUFFIX and not f.name.startswith(".")}
+    return checkpoints_in(SHIPPED) | (checkpoints_in(folder) if folder else {})
+
+
+def checkpoints_in(folder: Path) -> dict[str, Path]:
+    files = sorted(folder.glob("[!.]*"))
+    return {file.stem: file for file in files if file.suffix.lower() == SUFFIX}
 
 
 def locate(model: str | os.PathLike[str]) -> Path:

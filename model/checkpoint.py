@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import zlib
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -17,6 +18,7 @@ from inkwise.model.answers import CLASS_NAMES, DIGITS, Calibration
 from inkwise.model.errors import BadCheckpoint, InkwiseError, describe
 from inkwise.model.networks.spec import NetworkSpec
 from inkwise.model.normalise import Normaliser
+from inkwise.model.reading.symbols import SYMBOLS
 from inkwise.model.schema import Strict
 from inkwise.model.storage import write_atomically
 
@@ -41,7 +43,7 @@ class Member(Strict):
     """A network and how it came about."""
 
     spec: NetworkSpec
-    recipe: dict[str, Any] = {}
+    recipe: dict[str, Any] = Field(default_factory=dict)
     history: tuple[Milestone, ...] = ()
 
 
@@ -50,6 +52,21 @@ class Validation(Strict):
 
     count: int
     wrong: int
+
+
+def check_fit(spec: NetworkSpec, normaliser: Normaliser) -> None:
+    """Whether a network takes what the normaliser gives, and gives what an answer needs."""
+    if spec.classes == len(SYMBOLS):
+        by_columns = any(getattr(layer, "along", None) == "columns" for layer in spec.layers)
+        if not by_columns or spec.input_shape[0] != normaliser.size:
+            raise ValueError("a line reader takes normaliser.size rows, and slices them by columns")
+    elif spec.classes not in (DIGITS, len(CLASS_NAMES)):
+        raise ValueError(
+            f"the last layer ({spec.plan[-1].name}) needs 10 features, "
+            f"12 to refuse non-digits, or {len(SYMBOLS)} to read lines"
+        )
+    elif spec.input_shape != (normaliser.size,) * 2:
+        raise ValueError("network.input_shape must be normaliser.size both ways")
 
 
 class Header(Strict):
@@ -62,12 +79,23 @@ class Header(Strict):
 
     @model_validator(mode="after")
     def _members_agree(self) -> Self:
-        classes = {member.spec.classes for member in self.members}
-        if classes not in ({DIGITS}, {len(CLASS_NAMES)}):
-            raise ValueError(f"all networks must end in 10 outputs, or all in 12, not {classes}")
-        if any(m.spec.input_shape != (self.normaliser.size,) * 2 for m in self.members):
-            raise ValueError("network.input_shape must be normaliser.size both ways")
+        for member in self.members:
+            check_fit(member.spec, self.normaliser)
+        if len({member.spec.classes for member in self.members}) > 1:
+            raise ValueError("an ensemble's networks must have the same outputs")
+        if self.reads_lines and len(self.members) > 1:
+            raise ValueError("line readers cannot form an ensemble")
         return self
+
+    @property
+    def kind(self) -> str:
+        if len(self.members) > 1:
+            return "ensemble"
+        return "reader" if self.reads_lines else self.members[0].spec.family
+
+    @property
+    def reads_lines(self) -> bool:
+        return self.members[0].spec.classes == len(SYMBOLS)
 
     @property
     def refuses(self) -> bool:
@@ -91,9 +119,10 @@ class Checkpoint:
 
     def to_bytes(self) -> bytes:
         tensors = {
-            f"{place}.{name}": np.ascontiguousarray(values, np.float32)
+            f"{place}.{name}{part}": stored
             for place, weights in enumerate(self.weights)
             for name, values in weights.items()
+            for part, stored in _packed(np.ascontiguousarray(values, np.float32)).items()
         }
         header = self.header.model_copy(update={"checksum": _checksum(tensors)})
         return safetensors.numpy.save(tensors, {METADATA_KEY: header.model_dump_json()})
@@ -123,6 +152,23 @@ class Checkpoint:
         return checkpoint
 
 
+def _packed(values: np.ndarray) -> Weights:
+    """A pruned array is stored as a bit for each weight, and the weights that are left."""
+    kept = values != 0
+    if values.ndim < 2 or kept.mean() > 0.9:
+        return {"": values}
+    return {".kept": np.packbits(kept), ".values": values[kept]}
+
+
+def _unpacked(tensors: Weights, name: str, shape: tuple[int, ...]) -> np.ndarray | None:
+    if f"{name}.kept" not in tensors:
+        return tensors.get(name)
+    kept = np.unpackbits(tensors[f"{name}.kept"])[: math.prod(shape)].reshape(shape)
+    values = np.zeros(shape, np.float32)
+    values[kept > 0] = tensors[f"{name}.values"]
+    return values
+
+
 def _checksum(tensors: Weights) -> int:
     return reduce(lambda crc, name: zlib.crc32(tensors[name].data, crc), sorted(tensors), 0)
 
@@ -146,7 +192,7 @@ def _header(content: bytes) -> Header:
 def _member(tensors: Weights, place: int, member: Member) -> Weights:
     weights = {}
     for name, shape in member.spec.weight_shapes.items():
-        values = tensors.get(f"{place}.{name}")
+        values = _unpacked(tensors, f"{place}.{name}", shape)
         if values is None or values.shape != shape or values.dtype != np.float32:
             raise ValueError(f"{name} is missing or is not {shape} float32")
         if not np.isfinite(values).all():

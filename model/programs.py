@@ -47,8 +47,10 @@ class Compiler:
 
     def _load(self, file: Path) -> Any:
         with suppress(Exception):  # missing or damaged: it is only a cache
-            parts = pickle.loads(file.read_bytes())
-            return deserialize_and_load(*parts, self.device.client, [self.device])
+            code, takes, gives = pickle.loads(file.read_bytes())
+            return deserialize_and_load(
+                code, takes, gives, backend=self.device.client, execution_devices=[self.device]
+            )
 
     def _build(self, function: Callable[..., Any], examples: Any, file: Path) -> Any:
         from inkwise.model.networks.network import Network

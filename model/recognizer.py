@@ -20,7 +20,7 @@ from inkwise.model.programs import Compiler
 from inkwise.model.reading.reader import LineReader
 from inkwise.model.reading.results import Reading
 from inkwise.model.runtime import DeviceChoice, choose_device
-from inkwise.model.scorer import Scorer
+from inkwise.model.scorer import Scorer, last_features
 
 
 class Recognizer:
@@ -40,6 +40,7 @@ class Recognizer:
         self._compiler = Compiler(self.checkpoint, choose_device(device))
         self.device: str = self._compiler.device.platform
         self.score = Scorer(self._compiler, self.header.normaliser.size)
+        self.features = Scorer(self._compiler, self.header.normaliser.size, last_features)
         self._trace = Tracer(self.checkpoint, self._compiler)
         self._reader = LineReader(self.header, self._compiler)
 
@@ -113,7 +114,7 @@ class Recognizer:
     def _expect(self, reads_lines: bool) -> None:
         if reads_lines != self.header.reads_lines:
             raise InkwiseError(
-                f"{self.name} reads single digits. For whole numbers, use the model {DEFAULT_READER}."
+                f"{self.name} reads single digits. For whole numbers, use {DEFAULT_READER}."
                 if reads_lines
                 else f"{self.name} reads whole numbers. Use `read`, or the model {DEFAULT_MODEL}."
             )

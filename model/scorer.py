@@ -16,9 +16,16 @@ def mean_scores(networks: list["Network"], images: Any) -> Any:
     return sum(network.scores(images / 255) for network in networks) / len(networks)
 
 
+def last_features(networks: list["Network"], images: Any) -> Any:
+    """What the first network's last layer is given: its own description of each picture."""
+    traces = networks[0].trace(images / 255)
+    features = traces[-2]["output"] if len(traces) > 1 else images[..., None] / 255
+    return features[:, -1] if features.ndim == 3 else features.reshape(len(images), -1)
+
+
 class Scorer:
-    def __init__(self, compiler: Compiler, side: int) -> None:
-        self._compiler, self._side = compiler, side
+    def __init__(self, compiler: Compiler, side: int, function: Any = mean_scores) -> None:
+        self._compiler, self._side, self._function = compiler, side, function
         self._sizes = BATCH_SIZES[compiler.device.platform]
         self._programs: dict[int, Program] = {}
 
@@ -36,7 +43,7 @@ class Scorer:
                 padded = np.zeros((size, *batch.shape[1:]), np.uint8)
                 padded[: len(batch)] = batch
             if size not in self._programs:
-                self._programs[size] = self._compiler.compile(mean_scores, padded)
+                self._programs[size] = self._compiler.compile(self._function, padded)
             scores.append((self._programs[size](padded), len(batch)))
         return np.concatenate([np.asarray(rows)[:count] for rows, count in scores])
 

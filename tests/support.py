@@ -4,11 +4,12 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
+import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
 import pytest
 
 INKWISE = str(Path(sys.executable).with_name("inkwise"))
@@ -34,26 +35,31 @@ def inkwise(*arguments, **variables):
 
 
 @contextmanager
-def serving(*arguments, **variables):
+def serving(*arguments, log=subprocess.DEVNULL, **variables):
     """An `inkwise serve` process and its address, once it is ready."""
     port = free_port()
     command = [INKWISE, "serve", "--port", str(port), *map(str, arguments)]
-    process = subprocess.Popen(command, env=os.environ | {"INKWISE_WORKERS": "1"} | variables)
+    scratch = tempfile.TemporaryDirectory()
+    defaults = {"INKWISE_WORKERS": "1", "INKWISE_DATA_DIR": scratch.name}
+    process = subprocess.Popen(command, env=os.environ | defaults | variables, stdout=log)
     url = f"http://127.0.0.1:{port}"
     try:
         deadline = time.monotonic() + 300
         while not _is_ready(url):
             assert process.poll() is None, "the server stopped"
             assert time.monotonic() < deadline, "the server did not get ready"
-            time.sleep(0.1)
+            time.sleep(0.02)
         yield url, process
     finally:
         process.terminate()
         process.wait(30)
+        scratch.cleanup()
 
 
 def _is_ready(url):
     try:
-        return httpx.get(f"{url}/readyz").is_success
-    except httpx.TransportError:
+        # Not httpx, whose set-up on each call would slow a start that is being timed.
+        with urllib.request.urlopen(f"{url}/readyz", timeout=5):
+            return True
+    except OSError:
         return False

@@ -1,5 +1,7 @@
 """Cheap distortions of normalised images, on the device, new at every step."""
 
+import math
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -15,7 +17,7 @@ def augment(images: Images, key: Array, settings: Augment) -> Images:
     count, height, width = images.shape
     across, down = _smoother(width, settings), _smoother(height, settings)
     knots = (2, count, down.shape[1], across.shape[1])
-    noise = jax.random.uniform(key, (8 * count + np.prod(knots),), minval=-1, maxval=1)
+    noise = jax.random.uniform(key, (8 * count + math.prod(knots),), minval=-1, maxval=1)
     turn, shear, scale, stretch, dx, dy, weight, wobble = noise[: 8 * count].reshape(8, -1, 1, 1)
 
     y, x = np.ogrid[:height, :width]

@@ -4,14 +4,18 @@ import numpy as np
 
 from inkwise.model.answers import DIGITS, Calibration
 from inkwise.model.checkpoint import Validation
+from inkwise.model.reading.decoding import decode, number_in
+from inkwise.model.reading.symbols import SYMBOLS
 
 OK_ERROR = 0.0005  # the share of `ok` digits that may be wrong
+OK_NUMBER_ERROR = 0.005
 OK_NON_DIGITS = 0.005  # the share of non-digits that may pass as `ok`
 OK_RANGE = (0.9, 0.995)  # a few validation samples can justify no threshold outside this
 
 
 def calibrate(scores: np.ndarray, labels: np.ndarray) -> tuple[Calibration, Validation]:
     """Temperature scaling (Guo et al. 2017), then the least confidence that is safe unread."""
+    scores = scores[:, -1] if scores.ndim == 3 else scores
     rows = np.arange(len(labels))
 
     def surprise(calibration: Calibration) -> float:
@@ -26,10 +30,38 @@ def calibrate(scores: np.ndarray, labels: np.ndarray) -> tuple[Calibration, Vali
     confidence = fitted.chances(scores)[:, :DIGITS].max(axis=1)
     is_digit = labels < DIGITS
     is_wrong = is_digit & (scores[:, :DIGITS].argmax(axis=1) != labels)
+    return _with_threshold(fitted, confidence, is_digit, is_wrong, OK_ERROR)
 
+
+def calibrate_lines(scores: np.ndarray, labels: np.ndarray) -> tuple[Calibration, Validation]:
+    """The same for a line reader, whose answer is right if the whole number is."""
+    truths = [number_in("".join(SYMBOLS[s] for s in row if s >= 0)) for row in labels[:, 0]]
+
+    def judged(calibration: Calibration) -> tuple[np.ndarray, np.ndarray]:
+        numbers = [decode(steps) for steps in calibration.chances(scores)]
+        is_wrong = [number.text != truth for number, truth in zip(numbers, truths, strict=True)]
+        return np.array([n.confidence * bool(n.text) for n in numbers]), np.array(is_wrong)
+
+    def surprise(calibration: Calibration) -> float:
+        confidence, is_wrong = judged(calibration)
+        return float(-np.log(np.abs(is_wrong - confidence)[confidence > 0] + 1e-6).sum())
+
+    fitted = min((Calibration(temperature=t) for t in (0.8, 0.9, 1, 1.1, 1.25, 1.5)), key=surprise)
+    confidence, is_wrong = judged(fitted)
+    is_number = np.array([bool(truth) for truth in truths])
+    return _with_threshold(fitted, confidence, is_number, is_wrong & is_number, OK_NUMBER_ERROR)
+
+
+def _with_threshold(
+    fitted: Calibration,
+    confidence: np.ndarray,
+    is_digit: np.ndarray,
+    is_wrong: np.ndarray,
+    allowed_error: float,
+) -> tuple[Calibration, Validation]:
     def is_safe(threshold: float) -> bool:
         ok = confidence >= threshold
-        few_wrong = (ok & is_wrong).sum() <= OK_ERROR * (ok & is_digit).sum()
+        few_wrong = (ok & is_wrong).sum() <= allowed_error * (ok & is_digit).sum()
         return bool(few_wrong and (ok & ~is_digit).sum() <= OK_NON_DIGITS * (~is_digit).sum())
 
     thresholds = (1 - np.geomspace(1 - OK_RANGE[0], 1 - OK_RANGE[1], 40)).round(4).tolist()

@@ -34,18 +34,34 @@ def train_command(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on after an interruption.")] = False,
     overwrite: OverwriteOption = False,
+    tensorboard: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write metrics for TensorBoard.")
+    ] = None,
 ) -> None:
     """Train a model and write its checkpoint."""
+    from inkwise.model.catalogue import locate
+    from inkwise.model.checkpoint import Checkpoint
     from inkwise.training.recipe import load_recipe
 
-    chosen = load_recipe(recipe, changes or ())
+    origin = Checkpoint.load(locate(start)) if start else None
+    if origin:
+        origin.single("--from")
+    chosen = load_recipe(recipe, changes or (), origin.header if origin else None)
     if data:
         chosen = chosen.with_sources(data)
+    elif chosen.rehearse:
+        raise InkwiseError(f"Recipe {recipe} needs your samples: add --data DIR.")
     check_writable(out, overwrite)
 
+    from inkwise.training.observers import tensorboard_log
     from inkwise.training.train import train
 
-    train(chosen, out, device, resume, start)
+    observers = [tensorboard_log(tensorboard)] if tensorboard else []
+    try:
+        train(chosen, out, device, resume, origin, observers)
+    except KeyboardInterrupt:
+        typer.echo("\nStopped. The same command with --resume goes on from here.", err=True)
+        raise
 
 
 def check_writable(out: Path, overwrite: bool) -> None:

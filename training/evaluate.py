@@ -7,12 +7,14 @@ from typing import Self
 
 import numpy as np
 
-from inkwise.model.answers import DIGITS, Prediction, Status
+from inkwise.model.answers import CLASS_NAMES, DIGITS, Prediction, Status
 from inkwise.model.errors import BadInput
+from inkwise.model.ink.grey import Grey
 from inkwise.model.recognizer import Recognizer
-from inkwise.training.data.prepare import SYNTHETIC, class_of
-from inkwise.training.data.readers import read_samples, resolve
-from inkwise.training.progress import progress_bar
+from inkwise.training.data.prepare import SYNTHETIC
+from inkwise.training.data.readers import print_skip, read_samples, resolve
+from inkwise.training.data.sample import Sample
+from inkwise.training.progress import tracked
 from inkwise.training.synthesis.samples import synthesise
 
 SYNTHETIC_COUNT = 2_000
@@ -60,23 +62,86 @@ class Evaluation:
         )
 
 
-def evaluate(recognizer: Recognizer, sources: Sequence[str]) -> Evaluation:
-    images, labels = [], []
-    for source in sources:
-        if source == SYNTHETIC:
-            rng = np.random.default_rng(SYNTHETIC_SEED)
-            for ink, label in (synthesise(rng, refusals=True) for _ in range(SYNTHETIC_COUNT)):
-                images.append(recognizer.normalise(ink))
-                labels.append(label)
+@dataclass(frozen=True)
+class NumberEvaluation:
+    """A whole number is wrong if any digit is; points, commas and signs are not compared."""
+
+    count: int
+    wrong: int
+    error_percent: float | None
+    error_interval_percent: tuple[float, float]
+    statuses: dict[str, int]
+    wrong_among_ok: int
+    non_digit_statuses: dict[str, int]
+
+    @classmethod
+    def of(cls, answers: Sequence[tuple[str, str]], labels: Sequence[str]) -> Self:
+        """From the status and the text of each answer."""
+        truths = [_digits(label) for label in labels]
+        rows = [(s, _digits(text), truth) for (s, text), truth in zip(answers, truths, strict=True)]
+        numbers = [(status, read != truth) for status, read, truth in rows if truth]
+        wrong = sum(is_wrong for _, is_wrong in numbers)
+        return cls(
+            count=len(numbers),
+            wrong=wrong,
+            error_percent=_percent(np.array([is_wrong for _, is_wrong in numbers])),
+            error_interval_percent=wilson_interval(wrong, len(numbers)),
+            statuses=dict(Counter(str(status) for status, _ in numbers)),
+            wrong_among_ok=numbers.count((Status.OK, True)),
+            non_digit_statuses=dict(Counter(str(s) for s, _, truth in rows if not truth)),
+        )
+
+
+def evaluate_reader(recognizer: Recognizer, samples: Sequence[Sample]) -> NumberEvaluation:
+    answers, labels = [], []
+    for sample in tracked(samples, "Reading"):
+        try:
+            content = sample.content
+            reading = recognizer.read(content if isinstance(content, bytes) else sample.ink())
+        except BadInput as error:
+            print_skip(f"{sample.place}: {error}")
             continue
-        with progress_bar() as bar:
-            for sample in bar.track(read_samples(resolve(source), "test"), description="Reading"):
-                labels.append(class_of(sample))
-                try:
-                    images.append(recognizer.normalise(sample.ink()))
-                except BadInput as error:
-                    raise BadInput(f"{sample.place}: {error}") from error
-    return Evaluation.of(recognizer.classify(images), labels)
+        answers.append((reading.status, reading.text))
+        labels.append(sample.label)
+    return NumberEvaluation.of(answers, labels)
+
+
+@dataclass(frozen=True)
+class Answered:
+    """A model's answer for each sample of a data set."""
+
+    recognizer: Recognizer
+    samples: list[Sample]
+    images: list[Grey | None]
+    predictions: list[Prediction]
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return Evaluation.of(self.predictions, [sample.class_id for sample in self.samples])
+
+
+def samples_to_judge(sources: Sequence[str]) -> list[Sample]:
+    samples: list[Sample] = []
+    for source in sources:
+        if source != SYNTHETIC:
+            samples += read_samples(resolve(source), "test")
+            continue
+        rng = np.random.default_rng(SYNTHETIC_SEED)
+        for number in range(SYNTHETIC_COUNT):
+            ink, label = synthesise(rng, refusals=True)
+            samples.append(Sample(ink.grey, CLASS_NAMES[label], f"synthetic {number + 1}"))
+    return samples
+
+
+def answer_all(recognizer: Recognizer, samples: Sequence[Sample]) -> Answered:
+    read, images = [], []
+    for sample in tracked(samples, "Reading"):
+        try:
+            images.append(sample.normalised(recognizer.header.normaliser)[0])
+            read.append(sample)
+        except BadInput as error:
+            print_skip(str(error))
+    return Answered(recognizer, read, images, recognizer.classify(images))
 
 
 def likeliest(prediction: Prediction) -> int:
@@ -88,6 +153,10 @@ def wilson_interval(wrong: int, count: int, z: float = 1.96) -> tuple[float, flo
     centre = (wrong + z**2 / 2) / (count + z**2)
     reach = z * (wrong * (count - wrong) / max(count, 1) + z**2 / 4) ** 0.5 / (count + z**2)
     return round(100 * max(0, centre - reach), 3), round(100 * (centre + reach), 3)
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))
 
 
 def _percent(flags: np.ndarray) -> float | None:

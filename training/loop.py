@@ -12,18 +12,19 @@ import optax
 from flax import nnx
 from jaxtyping import Array
 
-from inkwise.model.answers import softmax
 from inkwise.model.checkpoint import Milestone, Weights
 from inkwise.model.errors import InkwiseError
 from inkwise.model.networks.network import Network
 from inkwise.training.augment import augment
+from inkwise.training.curvature import sample_curvature
 from inkwise.training.data.prepare import Split
-from inkwise.training.losses import loss_of
+from inkwise.training.losses import assess
 from inkwise.training.optimisers import build_optimiser
 from inkwise.training.recipe import Recipe
 
 STEPS_AT_ONCE = 25
 VALIDATION_BATCH = 256
+CURVATURE_BATCH = 8  # curvature changes slowly, so a few examples a step keep up with it
 
 
 class State(NamedTuple):
@@ -40,19 +41,25 @@ class Run:
     step: int = 0
     history: list[Milestone] = field(default_factory=list)
     best: Weights = field(default_factory=dict)
+    best_scores: np.ndarray = field(default_factory=lambda: np.empty(0))  # on the validation split
     recent: list[list[float]] = field(default_factory=list)  # loss, accuracy since the milestone
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, split: Split, weights: Weights) -> None:
+    def __init__(
+        self, recipe: Recipe, split: Split, weights: Weights, kept: Weights | None = None
+    ) -> None:
+        """`kept` has a mask for each weight: those where it is 0 are not trained."""
         self.recipe, self.split = recipe, split
-        self.batch_size = min(recipe.schedule.batch_size, len(split.training))
+        wanted, count = recipe.schedule.batch_size, len(split.training)
+        self.batch_size = count if wanted == "all" else min(wanted, count)
         self.steps_per_epoch = len(split.training) // self.batch_size
         self.steps = max(1, round(recipe.schedule.epochs * self.steps_per_epoch))
         self._optimiser = build_optimiser(recipe.optimiser, recipe.schedule, self.steps)
-        self._graph, parameters, statistics = nnx.split(
-            Network(recipe.network, weights), nnx.Param, nnx.BatchStat
-        )
+        network = Network(recipe.network, weights)
+        self._graph = nnx.graphdef(network)
+        parameters, statistics = nnx.state(network, nnx.Param), nnx.state(network, nnx.BatchStat)
+        self._kept = nnx.state(Network(recipe.network, kept), nnx.Param) if kept else None
         self.run = Run(State(parameters, statistics, jax.jit(self._optimiser.init)(parameters)))
         self._data = jax.device_put((split.training.images, split.training.labels))
         # Fusing spares a GPU the wait for Python. On a CPU, XLA convolves 30 times slower inside
@@ -61,34 +68,61 @@ class Trainer:
         self._distort = jax.jit(self._distorted)
         self._one_step = jax.jit(self._train_step, donate_argnums=0)
         self._many_steps = jax.jit(self._fused_steps, donate_argnums=0)
-        self._score = jax.jit(lambda state, images: self._network(state).scores(images / 255))
-        self._order = (-1, np.empty(0))
+        self._judge = jax.jit(self._judged)
+        self._order: tuple[int, np.ndarray] = (-1, np.empty(0))
 
-    def train(self, on_progress: Callable[[Run], None] = lambda run: None) -> Weights:
+    def train(self, *observers: "Observer") -> Weights:
         """Train to the end, and give the weights that did best on the validation split."""
         run, count = self.run, self.recipe.schedule.validations
         for milestone in sorted({math.ceil(self.steps * (n + 1) / count) for n in range(count)}):
             while run.step < milestone:
-                steps = min(STEPS_AT_ONCE, milestone - run.step)
-                batches = self._batches(run.step, steps)
-                run.state, totals = self._advance(run.state, batches, run.step, steps)
-                run.step += steps
-                run.recent.append((np.asarray(totals) / steps).tolist())
-                if not math.isfinite(run.recent[-1][0]):
-                    raise InkwiseError(
-                        f"The loss became NaN by step {run.step}. Lower optimiser.learning_rate, "
-                        "or set optimiser.clip_norm=1."
-                    )
+                self.advance(min(STEPS_AT_ONCE, milestone - run.step))
                 if run.step == milestone:
                     self._validate()
-                on_progress(run)
+                for observe in observers:
+                    observe(self)
         return run.best
+
+    def advance(self, count: int) -> None:
+        """Take up to STEPS_AT_ONCE steps."""
+        run, batches = self.run, self._batches(self.run.step, count)
+        carried = (run.state, np.zeros(2, np.float32))
+        if self.fuses_steps:
+            carried = self._many_steps(carried, self._data, batches, run.step, count)
+        else:
+            for place in range(count):
+                examples = self._distort(self._data, batches[place], run.step + place)
+                carried = self._one_step(carried, *examples, run.step + place)
+        run.state, run.step = carried[0], run.step + count
+        run.recent.append((np.asarray(carried[1]) / count).tolist())
+        if not math.isfinite(run.recent[-1][0]):
+            raise InkwiseError(
+                f"The loss became NaN by step {run.step}. Lower optimiser.learning_rate, "
+                "or set optimiser.clip_norm=1."
+            )
+
+    def mean_curvature(self, batches: int) -> Weights:
+        """Of the present weights, over that many batches of training examples."""
+
+        @jax.jit
+        def sample(state: State, data: Any, batch: Array, step: int) -> Any:
+            return self._curvature(state, data[0][batch] / 255, self._key(step, 2))
+
+        state = self.run.state
+        total = jax.tree.map(np.zeros_like, state.parameters)
+        for step in range(batches):
+            more = sample(state, self._data, self._batches(step, 1)[0], step)
+            total = jax.tree.map(lambda a, b: a + np.asarray(b) / batches, total, more)
+        return self._network(state._replace(parameters=total)).named_weights()
+
+    def present_weights(self) -> Weights:
+        return self._network(self.run.state).named_weights()
 
     def _network(self, state: State) -> Network:
         return nnx.merge(self._graph, state.parameters, state.statistics, copy=True)
 
     def _key(self, step: int, purpose: int) -> Array:
-        return jax.random.fold_in(jax.random.key(self.recipe.seed), 2 * step + purpose)
+        return jax.random.fold_in(jax.random.key(self.recipe.seed), 3 * step + purpose)
 
     def _distorted(self, data: Any, batch: Array, step: int) -> tuple[Array, Array]:
         images, labels = (values[batch] for values in data)
@@ -99,17 +133,31 @@ class Trainer:
 
         def loss_fn(parameters: Any) -> tuple[Array, Any]:
             network = self._network(state._replace(parameters=parameters))
-            scores = network(images, dropout)
-            final = scores[:, -1] if scores.ndim == 3 else scores
-            accuracy = (final.argmax(-1) == labels).mean()
-            statistics = nnx.state(network, nnx.BatchStat)
-            return loss_of(scores, labels, self.recipe.loss), (accuracy, statistics)
+            # Rehearsal leaves batch statistics alone: they describe real data that it lacks.
+            traces = network.trace(images, None if self.recipe.rehearse else dropout)
+            losses, right = assess(traces[-1]["output"], labels, self.recipe.loss)
+            if sparsity := self.recipe.loss.sparsity:
+                losses += sparsity * jnp.abs(traces[0]["output"]).reshape(len(labels), -1).sum(-1)
+            return losses.mean(), (right.mean(), nnx.state(network, nnx.BatchStat))
 
         gradient_fn = jax.value_and_grad(loss_fn, has_aux=True)
         (loss, (accuracy, statistics)), gradients = gradient_fn(state.parameters)
-        updates, optimiser = self._optimiser.update(gradients, state.optimiser, state.parameters)
+        curvature = None
+        if self.recipe.optimiser.kind == "levenberg_marquardt":
+            curvature = self._curvature(state, images[:CURVATURE_BATCH], self._key(step, 2))
+        updates, optimiser = self._optimiser.update(
+            gradients, state.optimiser, state.parameters, curvature=curvature
+        )
+        if self._kept is not None:
+            updates = jax.tree.map(jnp.multiply, updates, self._kept)
         parameters = optax.apply_updates(state.parameters, updates)
         return State(parameters, statistics, optimiser), totals + jnp.stack([loss, accuracy])
+
+    def _curvature(self, state: State, images: Array, key: Array) -> Any:
+        def scores_of(parameters: Any) -> Array:
+            return self._network(state._replace(parameters=parameters))(images)
+
+        return sample_curvature(scores_of, state.parameters, key, self.recipe.loss)
 
     def _fused_steps(self, carried: Any, data: Any, batches: Array, first: int, count: int) -> Any:
         def step(place: Any, carried: Any) -> Any:
@@ -117,16 +165,6 @@ class Trainer:
             return self._train_step(carried, *examples, first + place)
 
         return jax.lax.fori_loop(0, count, step, carried)
-
-    def _advance(self, state: State, batches: np.ndarray, first: int, count: int) -> Any:
-        """The state after `count` steps, and their summed loss and accuracy."""
-        carried = (state, np.zeros(2, np.float32))
-        if self.fuses_steps:
-            return self._many_steps(carried, self._data, batches, first, count)
-        for place in range(count):
-            examples = self._distort(self._data, batches[place], first + place)
-            carried = self._one_step(carried, *examples, first + place)
-        return carried
 
     def _batches(self, first: int, count: int) -> np.ndarray:
         """Which examples each step takes. It depends on the seed and the step alone."""
@@ -139,30 +177,34 @@ class Trainer:
             batches[row] = self._order[1][place * self.batch_size : (place + 1) * self.batch_size]
         return batches
 
-    def scores(self, images: np.ndarray, weights: Weights | None = None) -> np.ndarray:
-        """Of the weights as they are now, or of others for the same network."""
-        state = self.run.state._replace(optimiser=None)
-        if weights:
-            network = Network(self.recipe.network, weights)
-            state = State(*nnx.state(network, nnx.Param, nnx.BatchStat), None)
-        padded = np.pad(images, ((0, -len(images) % VALIDATION_BATCH), (0, 0), (0, 0)))
-        batches = padded.reshape(-1, VALIDATION_BATCH, *images.shape[1:])
-        return np.concatenate([self._score(state, batch) for batch in batches])[: len(images)]
+    def _judged(self, state: State, images: Array, labels: Array) -> tuple[Array, Array, Array]:
+        scores = self._network(state)(images / 255)
+        return scores, *assess(scores, labels, self.recipe.loss)
 
     def _validate(self) -> None:
         run, validation = self.run, self.split.validation
-        scores = self.scores(validation.images)
-        chances = softmax(scores.astype(np.float64))[np.arange(len(scores)), validation.labels]
+        order = np.arange(len(validation) + -len(validation) % VALIDATION_BATCH) % len(validation)
+        results = [
+            self._judge(run.state, validation.images[batch], validation.labels[batch])
+            for batch in order.reshape(-1, VALIDATION_BATCH)
+        ]
+        scores, losses, right = (
+            np.concatenate(values)[: len(validation)] for values in zip(*results, strict=True)
+        )
         loss, accuracy = np.mean(run.recent, axis=0).tolist()
         milestone = Milestone(
             step=run.step,
             epoch=run.step / self.steps_per_epoch,
             loss=loss,
             accuracy=accuracy,
-            validation_loss=float(-np.log(np.nan_to_num(chances) + 1e-12).mean()),
-            validation_accuracy=float((scores.argmax(-1) == validation.labels).mean()),
+            validation_loss=float(np.nan_to_num(losses).mean(dtype=np.float64)),
+            validation_accuracy=float(right.mean()),
         )
-        if all(milestone.validation_accuracy >= m.validation_accuracy for m in run.history):
-            run.best = self._network(run.state).named_weights()
+        is_best = all(milestone.validation_accuracy >= m.validation_accuracy for m in run.history)
+        if is_best or self.recipe.rehearse:  # agreeing with the teacher would favour not learning
+            run.best, run.best_scores = self.present_weights(), scores
         run.history.append(milestone)
         run.recent = []
+
+
+Observer = Callable[[Trainer], None]  # called every few steps, and after each validation

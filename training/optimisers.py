@@ -6,31 +6,36 @@ import jax
 import numpy as np
 import optax
 
+from inkwise.training.curvature import scale_by_curvature
 from inkwise.training.recipe import Optimiser, Schedule
 
 
 def build_optimiser(
     settings: Optimiser, schedule: Schedule, steps: int
-) -> optax.GradientTransformation:
+) -> optax.GradientTransformationExtraArgs:
     rate = learning_rate(settings.learning_rate, schedule, steps)
-    descent = optax.adamw(
-        rate,
-        settings.momentum,
-        settings.second_momentum,
-        weight_decay=settings.weight_decay,
-        mask=lambda parameters: jax.tree.map(lambda values: values.ndim > 1, parameters),
+    decay = optax.add_decayed_weights(
+        settings.weight_decay, lambda weights: jax.tree.map(lambda w: w.ndim > 1, weights)
     )
-    if settings.kind == "muon":  # Jordan et al. 2024: orthogonalised steps for hidden matrices
-        descent = optax.contrib.muon(
-            rate,
-            beta=settings.momentum,
-            weight_decay=settings.weight_decay,
-            adam_b2=settings.second_momentum,
-            consistent_rms=0.2,  # steps as large as Adam's, so one learning rate suits both
-            muon_weight_dimension_numbers=lambda weights: jax.tree.map(_as_matrix, weights),
-        )
     clipping = [optax.clip_by_global_norm(settings.clip_norm)] if settings.clip_norm else []
-    return optax.chain(*clipping, descent)
+    match settings.kind:
+        case "muon":  # Jordan et al. 2024: orthogonalised steps for hidden matrices
+            muon = optax.contrib.muon(
+                rate,
+                beta=settings.momentum,
+                weight_decay=settings.weight_decay,
+                adam_b2=settings.second_momentum,
+                consistent_rms=0.2,  # steps as large as Adam's, so one learning rate suits both
+                muon_weight_dimension_numbers=lambda weights: jax.tree.map(_as_matrix, weights),
+            )
+            return optax.chain(*clipping, muon)
+        case "adam":
+            direction = [optax.scale_by_adam(settings.momentum, settings.second_momentum)]
+        case "levenberg_marquardt":
+            direction = [scale_by_curvature(settings.damping), optax.trace(settings.momentum)]
+        case "sgd":
+            direction = [optax.trace(settings.momentum)]
+    return optax.chain(*clipping, *direction, decay, optax.scale_by_learning_rate(rate))
 
 
 def learning_rate(peak: float, schedule: Schedule, steps: int) -> optax.Schedule:

@@ -1,7 +1,15 @@
 """Progress on standard error: a live bar in a terminal, plain lines in a log."""
 
+import time
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+Item = TypeVar("Item")
+
+SECONDS_BETWEEN_LINES = 10
 
 console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
 
@@ -16,3 +24,14 @@ def progress_bar() -> Progress:
         transient=True,
         disable=not console.is_terminal,
     )
+
+
+def tracked(items: Sequence[Item], description: str) -> Iterator[Item]:
+    """The items, with a bar; or, in a log, with a line every few seconds."""
+    reported = time.monotonic()
+    with progress_bar() as bar:
+        for done, item in enumerate(bar.track(items, description=description)):
+            if not console.is_terminal and time.monotonic() - reported > SECONDS_BETWEEN_LINES:
+                console.print(f"{description}: {done:,} of {len(items):,}")
+                reported = time.monotonic()
+            yield item

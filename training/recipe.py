@@ -15,19 +15,22 @@ from pydantic import (
     model_validator,
 )
 
-from inkwise.model.answers import CLASS_NAMES, DIGITS
+from inkwise.model.checkpoint import Header, check_fit
 from inkwise.model.errors import InkwiseError, describe
 from inkwise.model.networks.spec import NetworkSpec
 from inkwise.model.normalise import Normaliser
+from inkwise.model.reading.symbols import SYMBOLS
 from inkwise.model.schema import Strict
+from inkwise.training.text import as_text
 
 BUILT_IN = Path(__file__).with_name("recipes")
 
 
 class Data(Strict):
     sources: tuple[str, ...] = Field(("mnist",), min_length=1)
-    synthetic_share: float = Field(0, ge=0, lt=1)
-    synthetic_count: PositiveInt = 60_000
+    synthetic_share: float = Field(0, ge=0, le=0.99)
+    synthetic_count: int = Field(60_000, gt=0, le=10_000_000)
+    lines: int = Field(100_000, gt=0, le=5_000_000)
     varied_share: float = Field(0, ge=0, le=10)
     top_up_to: NonNegativeInt = 0
     fonts: Path | None = None
@@ -42,20 +45,22 @@ class Augment(Strict):
     stretch: NonNegativeFloat = 0
     shift: NonNegativeFloat = 0
     elastic: NonNegativeFloat = 0
-    elastic_smoothness: PositiveFloat = 4
+    elastic_smoothness: float = Field(4, ge=1)
     weight: float = Field(0, ge=0, le=1)
 
 
 class Loss(Strict):
-    kind: Literal["cross_entropy"] = "cross_entropy"
+    kind: Literal["cross_entropy", "squared_error", "ctc"] = "cross_entropy"
+    sparsity: NonNegativeFloat = 0
     smoothing: float = Field(0, ge=0, lt=1)
 
 
 class Optimiser(Strict):
-    kind: Literal["adam", "muon"] = "adam"
+    kind: Literal["sgd", "adam", "muon", "levenberg_marquardt"] = "adam"
     learning_rate: PositiveFloat = 0.002
     momentum: float = Field(0.9, ge=0, lt=1)
     second_momentum: float = Field(0.99, ge=0, lt=1)
+    damping: PositiveFloat = 0.02
     weight_decay: NonNegativeFloat = 0
     clip_norm: PositiveFloat | None = None
 
@@ -63,9 +68,24 @@ class Optimiser(Strict):
 class Schedule(Strict):
     kind: Literal["constant", "linear", "cosine"] = "linear"
     epochs: PositiveFloat = 10
-    batch_size: PositiveInt = 128
+    batch_size: PositiveInt | Literal["all"] = 128
     warm_up: float = Field(0.05, ge=0, lt=1)
-    validations: PositiveInt = 20
+    validations: int = Field(20, gt=0, le=10_000)
+
+
+class Pretrain(Strict):
+    """A sparse autoencoder for the first layer."""
+
+    patches: int = Field(100_000, gt=0, le=10_000_000)
+    epochs: PositiveFloat = 5
+    sparsity: NonNegativeFloat = 0.1
+
+
+class Rehearse(Strict):
+    """Synthetic examples, answered by the starting model, that keep it from forgetting."""
+
+    count: int = Field(8_000, ge=100, le=1_000_000)
+    own_share: float = Field(0.2, gt=0, lt=1, description="Of a batch, the user's samples")
 
 
 class Recipe(Strict):
@@ -76,6 +96,8 @@ class Recipe(Strict):
     network: NetworkSpec
     normaliser: Normaliser = Normaliser()
     data: Data = Data()
+    pretrain: Pretrain | None = None
+    rehearse: Rehearse | None = None
     augment: Augment = Augment()
     loss: Loss = Loss()
     optimiser: Optimiser = Optimiser()
@@ -87,18 +109,24 @@ class Recipe(Strict):
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if self.network.classes not in (DIGITS, len(CLASS_NAMES)):
-            raise ValueError(
-                f"the last layer ({self.network.plan[-1].name}) needs 10 features, "
-                "or 12 to refuse non-digits"
-            )
-        if self.network.input_shape != (self.normaliser.size,) * 2:
-            raise ValueError("network.input_shape must be normaliser.size both ways")
+        check_fit(self.network, self.normaliser)
+        if (self.loss.kind == "ctc") != (self.network.classes == len(SYMBOLS)):
+            raise ValueError(f"the ctc loss and {len(SYMBOLS)} outputs go together, to read lines")
+        if self.loss.kind == "ctc" and self.optimiser.kind == "levenberg_marquardt":
+            raise ValueError("levenberg_marquardt needs cross_entropy or squared_error")
+        if self.rehearse and self.loss.kind != "cross_entropy":
+            raise ValueError("rehearse is for single digits and the cross_entropy loss")
+        if self.pretrain and self.network.layers[0].kind not in ("conv", "dense"):
+            raise ValueError("pretrain needs a first layer that is conv or dense")
         return self
 
 
 def built_in_recipes() -> dict[str, Path]:
     return {file.stem: file for file in sorted(BUILT_IN.glob("*.toml"))}
+
+
+def about(name: str) -> str:
+    return str(tomllib.loads(recipe_file(name).read_text())["about"])
 
 
 def recipe_file(name: str) -> Path:
@@ -111,17 +139,24 @@ def recipe_file(name: str) -> Path:
     return file
 
 
-def load_recipe(name: str, changes: Iterable[str] = ()) -> Recipe:
-    """A built-in recipe or a TOML file, with changes such as `schedule.epochs=3`."""
+def load_recipe(name: str, changes: Iterable[str] = (), start: Header | None = None) -> Recipe:
+    """A built-in recipe or a TOML file, with changes such as `schedule.epochs=3`.
+
+    Starting from a checkpoint, the network and the normaliser are that checkpoint's.
+    """
     try:
-        table = tomllib.loads(recipe_file(name).read_text("utf-8-sig"))
+        table = tomllib.loads(as_text(recipe_file(name).read_bytes()))
         for change in changes:
             _apply(change, table)
+        if start:
+            table |= {"network": start.members[0].spec, "normaliser": start.normaliser}
+        elif "rehearse" in table:
+            raise InkwiseError(f"Recipe {name} needs a model to start from: add --from cnn.")
         return Recipe.model_validate(table)
     except ValidationError as error:
         raise InkwiseError(f"Recipe {name}: {describe(error)}") from error
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InkwiseError(f"Recipe {name} is not TOML in UTF-8: {error}") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InkwiseError(f"Recipe {name} is not TOML: {error}") from error
 
 
 def _apply(change: str, table: Any) -> None:

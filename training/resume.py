@@ -1,6 +1,7 @@
 """A run saved part-way, so that an interruption costs no more than a minute."""
 
 import json
+import time
 from pathlib import Path
 
 import jax
@@ -11,12 +12,28 @@ import safetensors.numpy
 from inkwise.model.checkpoint import Milestone
 from inkwise.model.errors import InkwiseError
 from inkwise.model.storage import write_atomically
-from inkwise.training.loop import Run
+from inkwise.training.loop import Observer, Run, Trainer
+from inkwise.training.progress import console
+
+SECONDS_BETWEEN_SAVES = 45
+
+
+def saving(identity: str, path: Path) -> Observer:
+    last_saved = time.monotonic()
+
+    def save_if_due(trainer: Trainer) -> None:
+        nonlocal last_saved
+        if time.monotonic() - last_saved > SECONDS_BETWEEN_SAVES:
+            save_run(trainer.run, identity, path)
+            last_saved = time.monotonic()
+
+    return save_if_due
 
 
 def save_run(run: Run, identity: str, path: Path) -> None:
     tensors = {f"state.{n}": np.array(leaf) for n, leaf in enumerate(jax.tree.leaves(run.state))}
     tensors |= {f"best.{name}": values for name, values in run.best.items()}
+    tensors["scores"] = run.best_scores
     history = [milestone.model_dump() for milestone in run.history]
     facts = {"identity": identity, "step": run.step, "history": history, "recent": run.recent}
     write_atomically(path, safetensors.numpy.save(tensors, {"run": json.dumps(facts)}))
@@ -24,6 +41,9 @@ def save_run(run: Run, identity: str, path: Path) -> None:
 
 def load_run(fresh: Run, identity: str, path: Path) -> Run:
     """The saved run, in the shape of a fresh one of the same recipe and data."""
+    if not path.exists():
+        console.print(f"There is no {path} to go on from, so the run starts at its first step")
+        return fresh
     try:
         with safetensors.safe_open(path, "numpy") as file:
             facts = json.loads(file.metadata()["run"])
@@ -35,11 +55,12 @@ def load_run(fresh: Run, identity: str, path: Path) -> Run:
             f"{path} is from another recipe or other data. Repeat the first command with "
             "--resume, or leave --resume out to start again."
         )
-    shape = jax.tree.structure(fresh.state)
+    leaves, shape = jax.tree.flatten(fresh.state)
     return Run(
-        shape.unflatten([tensors[f"state.{n}"] for n in range(shape.num_leaves)]),
+        jax.tree.unflatten(shape, [tensors[f"state.{n}"] for n in range(len(leaves))]),
         facts["step"],
         [Milestone(**milestone) for milestone in facts["history"]],
         {n.removeprefix("best."): v for n, v in tensors.items() if n.startswith("best.")},
+        tensors["scores"],
         facts["recent"],
     )

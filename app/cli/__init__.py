@@ -2,8 +2,10 @@
 
 import typer
 
-from inkwise.app.cli.models import ensemble, evaluate, export, recipes
+from inkwise.app.cli.evaluate import evaluate
+from inkwise.app.cli.models import cluster, ensemble, export, prune, recipes
 from inkwise.app.cli.predict import predict
+from inkwise.app.cli.read import read
 from inkwise.app.cli.serve import serve
 from inkwise.training.command import run, train_command
 
@@ -15,8 +17,9 @@ program = typer.Typer(
 )
 program.command()(serve)
 program.command()(predict)
+program.command()(read)
 program.command("train")(train_command)
-for command in (recipes, evaluate, ensemble, export):
+for command in (recipes, evaluate, ensemble, prune, cluster, export):
     program.command()(command)
 
 

@@ -1,13 +1,12 @@
-"""The commands that measure, combine and convert models."""
+"""The commands that list recipes, and make one model of others."""
 
-import json
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
-from inkwise.app.cli.predict import JsonOption
-from inkwise.model.catalogue import locate
+from inkwise.model.catalogue import DEFAULT_MODEL, locate
 from inkwise.model.errors import InkwiseError
 from inkwise.training.command import (
     DataOption,
@@ -17,9 +16,6 @@ from inkwise.training.command import (
     check_writable,
 )
 
-if TYPE_CHECKING:
-    from inkwise.training.evaluate import Evaluation
-
 ModelArgument = Annotated[
     str, typer.Argument(metavar="M", help="A model's name or a checkpoint's path.")
 ]
@@ -27,27 +23,13 @@ ModelArgument = Annotated[
 
 def recipes(name: Annotated[str | None, typer.Argument(help="Print this one.")] = None) -> None:
     """List the built-in recipes, or print one to copy and edit."""
-    from inkwise.training.recipe import built_in_recipes, load_recipe, recipe_file
+    from inkwise.training.recipe import about, built_in_recipes, recipe_file
 
     if name:
         print(recipe_file(name).read_text(), end="")
         return
     for built_in in built_in_recipes():
-        print(f"{built_in:<12} {load_recipe(built_in).about}")
-
-
-def evaluate(
-    model: ModelArgument,
-    data: DataOption = None,
-    as_json: JsonOption = False,
-    device: DeviceOption = "auto",
-) -> None:
-    """Measure a model's error on labelled data (MNIST's test file unless --data is given)."""
-    from inkwise.model.recognizer import Recognizer
-    from inkwise.training.evaluate import evaluate
-
-    result = evaluate(Recognizer(model, device), data or ["mnist"])
-    print(json.dumps(vars(result)) if as_json else _as_text(result))
+        print(f"{built_in:<12} {about(built_in)}")
 
 
 def ensemble(
@@ -69,6 +51,50 @@ def ensemble(
     combine([Checkpoint.load(locate(member)) for member in members], recipe.data).save(out)
 
 
+def prune(
+    model: ModelArgument,
+    keep: Annotated[
+        float, typer.Option(metavar="FRACTION", min=1e-6, max=1, help="Share of weights to keep.")
+    ],
+    out: OutOption,
+    data: DataOption = None,
+    method: Annotated[
+        Literal["obd", "magnitude"], typer.Option(help="Rank weights by saliency, or by size.")
+    ] = "obd",
+    rounds: Annotated[int, typer.Option(min=1)] = 3,
+    epochs: Annotated[float, typer.Option(min=0, help="Of retraining, in each round.")] = 3,
+    device: DeviceOption = "auto",
+    overwrite: OverwriteOption = False,
+) -> None:
+    """Remove the weights that matter least (Optimal Brain Damage), retraining as it goes."""
+    from inkwise.model.checkpoint import Checkpoint
+    from inkwise.training.prune import prune
+
+    check_writable(out, overwrite)
+    original = Checkpoint.load(locate(model))
+    prune(original, keep, data or ["mnist"], method, rounds, epochs, device).save(out)
+    print(f"Saved {out}: {out.stat().st_size:,} bytes, from {locate(model).stat().st_size:,}")
+
+
+def cluster(
+    folder: Annotated[Path, typer.Argument(exists=True, help="Pictures, or any --data file.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    model: Annotated[
+        str, typer.Option(metavar="M", help="Whose features to use; `autoencoder` needs no labels.")
+    ] = DEFAULT_MODEL,
+    groups: Annotated[int, typer.Option(min=2, max=500)] = 30,
+    device: DeviceOption = "auto",
+) -> None:
+    """Group unlabelled pictures by likeness, into folders to rename and a map to look at."""
+    from inkwise.training.cluster import cluster
+
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InkwiseError(f"{out} is not empty. Name a new folder.")
+    check_writable(out / "map.html", overwrite=False)
+    purity = cluster(folder, out, model, groups, device)
+    print(f"Wrote {out / 'map.html'}" + ("" if purity is None else f"; purity {purity:.1%}"))
+
+
 def export(model: ModelArgument, out: OutOption, overwrite: OverwriteOption = False) -> None:
     """Write a network as an ONNX file."""
     if not find_spec("onnx"):
@@ -79,27 +105,3 @@ def export(model: ModelArgument, out: OutOption, overwrite: OverwriteOption = Fa
 
     check_writable(out, overwrite)
     write_atomically(out, to_onnx(Checkpoint.load(locate(model))).SerializeToString())
-
-
-def _as_text(result: "Evaluation") -> str:
-    def counts(statuses: dict[str, int]) -> str:
-        return ", ".join(f"{count:,} {status}" for status, count in sorted(statuses.items()))
-
-    lines = []
-    if result.count:
-        low, high = result.error_interval_percent
-        lines += [
-            f"Error {result.error_percent:.2f}%: {result.wrong:,} of {result.count:,} digits "
-            f"(95% interval {low:.2f}-{high:.2f}%)",
-            f"Statuses: {counts(result.statuses)}; {result.wrong_among_ok} of the ok are wrong",
-            f"Calibration error {result.calibration_error_percent:.2f}%",
-            "",
-            "label    error  read as" + "".join(f"{column:>6}" for column in [*range(10), "blank"]),
-        ]
-        for digit, error in enumerate(result.error_percent_by_digit):
-            shown = "-" if error is None else f"{error:.2f}%"
-            row = "".join(f"{count or '.':>6}" for count in result.confusion[digit])
-            lines.append(f"{digit:>5} {shown:>8} {'':8}{row}")
-    if result.non_digit_statuses:
-        lines.append(f"Not single digits, counted apart: {counts(result.non_digit_statuses)}")
-    return "\n".join(lines)

@@ -48,15 +48,16 @@ def predict(
     raise typer.Exit(int(failed))
 
 
-def pictures(paths: list[Path]) -> Iterator[Path]:
+def pictures(paths: list[Path], *more_suffixes: str) -> Iterator[Path]:
     """Files as they are named; of a folder, the pictures at any depth."""
     from inkwise.model.ink.decode import SUFFIXES
 
+    suffixes = SUFFIXES.union(more_suffixes)
     for path in paths:
         if not path.is_dir():
             yield path
             continue
-        found = [f for f in path.rglob("[!.]*") if f.suffix.lower() in SUFFIXES and f.is_file()]
+        found = [f for f in path.rglob("[!.]*") if f.suffix.lower() in suffixes and f.is_file()]
         if not found:
             raise InkwiseError(f"There are no pictures in {path}.")
         yield from sorted(found, key=str)

@@ -22,6 +22,12 @@ def serve(
     only: Annotated[
         list[str] | None, typer.Option(metavar="NAMES", help="Serve only these: cnn,mlp.")
     ] = None,
+    data_dir: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For samples and models that the page saves.")
+    ] = None,
+    root_path: Annotated[
+        str | None, typer.Option(metavar="/PREFIX", help="The path that a proxy strips.")
+    ] = None,
 ) -> None:
     """Serve the page and the API. Each option is also a variable, such as INKWISE_PORT."""
     options = {name: value for name, value in locals().items() if value is not None}

@@ -41,7 +41,8 @@ def save_small(screenshot: bytes, name: str) -> None:
 
 def for_docs(browser: Browser, url: str) -> None:
     page = with_example(browser, url, viewport=DESKTOP | {"height": 1200})
-    save_small(page.screenshot(), "page")
+    page.get_by_text("Try to fool it").click()
+    save_small(page.screenshot(full_page=True), "page")
     page.emulate_media(color_scheme="dark")
     for view in tour(page):
         if view in IN_DOCS:

@@ -8,9 +8,8 @@ from typing import Any, Self
 import numpy as np
 from PIL import Image
 
-from inkwise.model.errors import BadInput
 from inkwise.model.ink import decode, pixels, strokes
-from inkwise.model.ink.grey import Grey
+from inkwise.model.ink.grey import Grey, flatten, shrink
 from inkwise.model.limits import DEFAULT_LIMITS, Limits
 
 
@@ -19,6 +18,7 @@ class Ink:
     """An upright grey picture of some writing, dark on light or light on dark."""
 
     grey: Grey
+    drawing: strokes.Strokes | None = None  # kept so that `read` can draw a long number larger
 
     @classmethod
     def from_bytes(cls, content: bytes, limits: Limits = DEFAULT_LIMITS) -> Self:
@@ -26,21 +26,18 @@ class Ink:
 
     @classmethod
     def from_file(cls, path: Path, limits: Limits = DEFAULT_LIMITS) -> Self:
-        try:
-            decode.check_bytes(path.stat().st_size, limits)
-            return cls.from_bytes(path.read_bytes(), limits)
-        except OSError as error:
-            raise BadInput(f"Cannot open {path}: {error.strerror}.") from error
+        return cls.from_bytes(decode.read_file(path, limits), limits)
 
     @classmethod
     def from_strokes(cls, drawing: Any, limits: Limits = DEFAULT_LIMITS) -> Self:
         """From `[[[x, y], ...], ...]`, y down, at any scale."""
-        return cls(strokes.draw(strokes.check(drawing, limits)))
+        checked = strokes.check(drawing, limits)
+        return cls(strokes.draw(checked), checked)
 
     @classmethod
     def from_pixels(cls, rows: Any, limits: Limits = DEFAULT_LIMITS) -> Self:
         """From rows of numbers, or 784 flat ones, in 0-1 or 0-255."""
-        return cls(pixels.to_grey(rows, limits))
+        return cls(flatten(shrink(pixels.to_array(rows, limits), decode.LONGEST_SIDE)))
 
 
 Source = Ink | bytes | str | os.PathLike[str] | Image.Image | np.ndarray | list[Any]

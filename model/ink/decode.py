@@ -1,15 +1,18 @@
 """Image files, known by their content and never by their name."""
 
 import io
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from inkwise.model.errors import BadInput, TooLarge
+from inkwise.model.ink import png
 from inkwise.model.ink.grey import Grey, flatten, shrink
 from inkwise.model.limits import Limits
 
@@ -45,12 +48,22 @@ if find_spec("pillow_heif"):
 
 
 def decode(content: bytes, limits: Limits) -> Grey:
+    check_bytes(len(content), limits)
+    if (size := png.plain_size(content)) and max(size) <= LONGEST_SIDE:
+        check_pixels(math.prod(size), limits)
+        try:
+            return flatten(png.decode_plain(content, size))
+        except Exception as error:
+            raise _damaged(error) from error
     with opened(content, limits) as image:
-        # A JPEG can be decoded at a half, a quarter or an eighth of its size, for less work.
-        reduction = 2 * max(image.size) / LONGEST_SIDE
-        if reduction >= 2:
-            image.draft(None, (-int(-image.width // reduction), -int(-image.height // reduction)))
+        draft(image, 2 * max(image.size) / LONGEST_SIDE)
         return to_grey(image)
+
+
+def draft(image: Image.Image, reduction: float) -> None:
+    """A JPEG can be decoded at a half, a quarter or an eighth of its size, for less work."""
+    if reduction >= 2:
+        image.draft(None, (math.ceil(image.width / reduction), math.ceil(image.height / reduction)))
 
 
 @contextmanager
@@ -68,24 +81,30 @@ def opened(content: bytes, limits: Limits) -> Iterator[Image.Image]:
     except UnidentifiedImageError as error:
         raise BadInput(_why_unknown(content)) from error
     except Exception as error:  # each of Pillow's decoders fails in its own way
-        raise BadInput(f"The picture is damaged ({error}). Save it again.") from error
+        raise _damaged(error) from error
 
 
-def to_grey(image: Image.Image) -> Grey:
+def to_grey(image: Image.Image, longest: int = LONGEST_SIDE) -> Grey:
     if image.getexif():
         image = ImageOps.exif_transpose(image)
     if image.mode.startswith(("I", "F")):  # `convert` would clip these to 8 bits
-        deep = np.nan_to_num(shrink(np.asarray(image, np.float32), LONGEST_SIDE)).clip(0)
+        deep = np.nan_to_num(shrink(np.asarray(image, np.float32), longest)).clip(0)
         return (deep * (255 / (deep.max() or 1))).round().astype(np.uint8)
-    if image.has_transparency_data:
-        mode = "RGBA"
-    else:
-        mode = "L" if image.mode in ("1", "L") else "RGB"
+    opaque = "L" if image.mode in ("1", "L") else "RGB"
+    mode = "RGBA" if image.has_transparency_data else opaque
     if image.mode != mode:
         image = image.convert(mode)
-    if (factor := -(-max(image.size) // LONGEST_SIDE)) > 1:
+    if (factor := -(-max(image.size) // longest)) > 1:
         image = image.reduce(factor)
     return flatten(np.asarray(image))
+
+
+def read_file(path: Path, limits: Limits) -> bytes:
+    try:
+        check_bytes(path.stat().st_size, limits)
+        return path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"Cannot open {path}: {error.strerror}.") from error
 
 
 def check_bytes(count: int, limits: Limits) -> None:
@@ -104,6 +123,10 @@ def check_pixels(count: int, limits: Limits) -> None:
         )
 
 
+def _damaged(error: Exception) -> BadInput:
+    return BadInput(f"The picture is damaged ({error}). Save it again.")
+
+
 def _why_unknown(content: bytes) -> str:
     if not content:
         return "The file is empty. Send a picture."
@@ -112,4 +135,6 @@ def _why_unknown(content: bytes) -> str:
             "This is a HEIC photo. Install the `heic` extra (pip install '.[heic]', "
             "which adds pillow-heif), or save the photo as JPEG."
         )
+    if content.startswith(b"%PDF"):
+        return "This is a PDF. Send it to `read`, or send a picture of one digit."
     return f"This is not a picture, or its header is damaged. Send one of {', '.join(FORMATS)}."

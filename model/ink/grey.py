@@ -19,8 +19,11 @@ def sharpest_edge(grey: Grey) -> int:
 
 def shrink(picture: np.ndarray, longest: int) -> np.ndarray:
     """Average by a whole factor, which is OpenCV's fast case, until no side passes `longest`."""
+    return shrink_by(picture, -(-max(picture.shape[:2]) // longest))
+
+
+def shrink_by(picture: np.ndarray, factor: int) -> np.ndarray:
     height, width = picture.shape[:2]
-    factor = -(-max(height, width) // longest)
     if factor == 1:
         return picture
     if height % factor or width % factor:

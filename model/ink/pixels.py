@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from inkwise.model.errors import BadInput
-from inkwise.model.ink.decode import LONGEST_SIDE, check_pixels
-from inkwise.model.ink.grey import Grey, flatten, shrink
+from inkwise.model.ink.decode import check_pixels
 from inkwise.model.limits import Limits
 
 EXPECTED = "`pixels` must be rows of numbers, all of one length, or 784 numbers in one list."
 
 
-def to_grey(rows: Any, limits: Limits) -> Grey:
+def to_array(rows: Any, limits: Limits) -> np.ndarray:
+    """Grey, RGB or RGBA bytes."""
     try:
         values = np.asarray(rows)
     except ValueError as error:
@@ -32,4 +32,4 @@ def to_grey(rows: Any, limits: Limits) -> Grey:
         values = values * (255 / max(float(highest), 1))
     if values.dtype != np.uint8:
         values = values.round().astype(np.uint8)
-    return flatten(shrink(np.ascontiguousarray(values), LONGEST_SIDE))
+    return np.ascontiguousarray(values)

@@ -9,13 +9,14 @@ from flax import nnx
 from jaxtyping import Array
 
 from inkwise.model.networks import ops
-from inkwise.model.networks.spec import STATISTICS, Placed
+from inkwise.model.networks.spec import STATISTICS, UNLEARNT, Placed
 
 Trace = dict[str, Array]  # a layer's "output", and what else there is to see inside it
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "none": lambda sums: sums,
     "relu": jax.nn.relu,
+    "scaled_tanh": lambda sums: ops.TANH_HEIGHT * jnp.tanh(ops.TANH_SLOPE * sums),
     "sigmoid": jax.nn.sigmoid,
     "tanh": jnp.tanh,
 }
@@ -30,7 +31,7 @@ class Layer(nnx.Module):
         self.spec = placed.spec
         self.weights = nnx.Dict(
             {
-                name: (nnx.BatchStat if name in STATISTICS else nnx.Param)(
+                name: (nnx.BatchStat if name in UNLEARNT else nnx.Param)(
                     weights[f"{placed.name}.{name}"]
                 )
                 for name in placed.weight_shapes
@@ -57,7 +58,7 @@ class Units(Layer):
         else:
             gain, offset = self.gain_and_offset()
             sums = sums * gain + offset
-        output = ACTIVATIONS[self.spec.activation](sums)
+        output = ACTIVATIONS[self.spec.activation](self.spec.steepness * sums)
         if key is not None and self.spec.dropout:
             kept = jax.random.bernoulli(key, 1 - self.spec.dropout, output.shape)
             output = output * kept / (1 - self.spec.dropout)
@@ -81,14 +82,27 @@ class Dense(Units):
 class Conv(Units):
     def weighted_sums(self, inputs: Array) -> Array:
         margins = self.spec.margins(inputs.shape[1:])
-        return ops.convolve(inputs, self["kernel"], self.spec.stride, margins)
+        return ops.convolve(inputs, self.connected_kernel(), self.spec.stride, margins)
+
+    def connected_kernel(self) -> Array:
+        if self.spec.table is None:
+            return self["kernel"]
+        return self["kernel"] * jnp.array(self.spec.connections(self["kernel"].shape[2]))
 
 
 class Pool(Layer):
     def __call__(self, inputs: Array, key: Array | None) -> Trace:
         cells = ops.windows(inputs, self.spec.window)
-        is_max = self.spec.method == "max"
-        return {"output": ops.window_max(cells) if is_max else cells.mean(axis=(2, 4))}
+        match self.spec.method:
+            case "max":
+                pooled = ops.window_max(cells)
+            case "l2":
+                pooled = jnp.sqrt((cells * cells).sum(axis=(2, 4)) + ops.L2_EPSILON)
+            case "subsample":
+                pooled = cells.mean(axis=(2, 4)) * self["scale"] + self["bias"]
+            case _:
+                pooled = cells.mean(axis=(2, 4))
+        return {"output": ACTIVATIONS[self.spec.activation](pooled)}
 
 
 class Slices(Layer):
@@ -97,32 +111,50 @@ class Slices(Layer):
         return {"output": strips.reshape(strips.shape[0], strips.shape[1] // self.spec.size, -1)}
 
 
-class Lstm(Layer):
-    def __call__(self, inputs: Array, key: Array | None) -> Trace:
-        recurrent = self["recurrent"]
+class Recurrent(Layer):
+    def step(self, sums: Array, cell: Array) -> Trace:
+        raise NotImplementedError
 
-        def step(state: tuple[Array, Array], drive: Array) -> tuple[tuple[Array, Array], Trace]:
+    def __call__(self, inputs: Array, key: Array | None) -> Trace:
+        def advance(state: tuple[Array, Array], drive: Array) -> tuple[tuple[Array, Array], Trace]:
             hidden, cell = state
-            sums = drive + ops.project(hidden, recurrent)
-            admit, forget, candidate, emit = jnp.split(sums, 4, axis=-1)
-            admit, forget, emit = map(jax.nn.sigmoid, (admit, forget, emit))
-            candidate = jnp.tanh(candidate)
-            cell = forget * cell + admit * candidate
-            hidden = emit * jnp.tanh(cell)
-            gates = {"input_gate": admit, "forget_gate": forget, "output_gate": emit}
-            return (hidden, cell), {"output": hidden, "cell": cell, "candidate": candidate} | gates
+            now = self.step(drive + ops.project(hidden, self["recurrent"]), cell)
+            return (now["output"], now.get("cell", cell)), now
 
         # The inputs' part of every step is one large product, outside the loop.
         drives = ops.project(inputs.swapaxes(0, 1), self["kernel"]) + self["bias"]
         rest = jnp.zeros((inputs.shape[0], self.spec.features), drives.dtype)
-        _, steps = jax.lax.scan(step, (rest, rest), drives)
+        _, steps = jax.lax.scan(advance, (rest, rest), drives)
         return {name: values.swapaxes(0, 1) for name, values in steps.items()}
+
+
+class Lstm(Recurrent):
+    def step(self, sums: Array, cell: Array) -> Trace:
+        admit, forget, candidate, emit = jnp.split(sums, 4, axis=-1)
+        admit, forget, emit = map(jax.nn.sigmoid, (admit, forget, emit))
+        candidate = jnp.tanh(candidate)
+        cell = forget * cell + admit * candidate
+        gates = {"input_gate": admit, "forget_gate": forget, "output_gate": emit}
+        return {"output": emit * jnp.tanh(cell), "cell": cell, "candidate": candidate} | gates
+
+
+class Elman(Recurrent):
+    def step(self, sums: Array, cell: Array) -> Trace:
+        return {"output": jnp.tanh(sums)}
+
+
+class Rbf(Layer):
+    def __call__(self, inputs: Array, key: Array | None) -> Trace:
+        distances = jnp.square(inputs[..., None] - self["centres"]).sum(axis=-2)
+        return {"output": -distances / self.spec.width}
 
 
 LAYERS: dict[str, type[Layer]] = {
     "conv": Conv,
     "dense": Dense,
+    "elman": Elman,
     "lstm": Lstm,
     "pool": Pool,
+    "rbf": Rbf,
     "slices": Slices,
 }

@@ -11,6 +11,8 @@ Maps = Float[Array, "batch height width channels"]
 
 FEW_CHANNELS = 4
 NORM_EPSILON = 1e-5
+L2_EPSILON = 1e-8  # keeps the root's slope finite over blank paper
+TANH_HEIGHT, TANH_SLOPE = 1.7159, 2 / 3  # LeCun's, with which 1 maps to 1
 
 
 @jax.custom_vjp
@@ -107,7 +109,7 @@ def _standardise_forward(sums: Array, scale: Array, bias: Array) -> Any:
 
 
 def _standardise_backward(saved: Any, pulls: Any) -> tuple[Array, Array, Array]:
-    """The closed form takes two passes over the batch, where automatic differentiation takes six."""
+    """The closed form takes fewer passes over the batch than automatic differentiation."""
     (sums, scale, mean, variance), pull = saved, pulls[0]
     sharpness = lax.rsqrt(variance + NORM_EPSILON)
     standard = (sums - mean) * sharpness

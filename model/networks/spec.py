@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
@@ -15,9 +15,10 @@ Pair = Annotated[
     tuple[PositiveInt, PositiveInt],
     BeforeValidator(lambda value: (value, value) if isinstance(value, int) else value),
 ]
-Activation = Literal["none", "relu", "tanh", "sigmoid"]
+Activation = Literal["none", "relu", "tanh", "scaled_tanh", "sigmoid"]
 
-STATISTICS = ("mean", "variance")  # weights that are measured and not learnt
+STATISTICS = ("mean", "variance")
+UNLEARNT = (*STATISTICS, "centres")  # weights that no gradient changes
 MOST_WEIGHTS = 200_000_000
 MOST_VALUES = 2_000_000  # in one layer's output for one picture
 
@@ -37,6 +38,7 @@ class Units(LayerSpec):
 
     features: PositiveInt
     activation: Activation = "relu"
+    steepness: float = Field(1, gt=0, description="The sum is multiplied by it, then activated")
     batch_norm: bool = False
     dropout: float = Field(0, ge=0, lt=1)
 
@@ -63,6 +65,9 @@ class Conv(Units):
     kernel: Pair = (3, 3)
     stride: Pair = (1, 1)
     padding: Literal["same", "valid"] | Annotated[int, Field(ge=0)] = "same"
+    table: tuple[tuple[int, ...], ...] | None = Field(
+        None, description="For each map, the input maps that feed it, counted from 0"
+    )
 
     def margins(self, shape: Shape) -> list[tuple[int, int]]:
         """The zeros added before and after the rows, and the columns."""
@@ -77,19 +82,35 @@ class Conv(Units):
 
     def output_shape(self, shape: Shape) -> Shape:
         _expect_maps(shape)
+        if self.table is not None and (
+            len(self.table) != self.features
+            or not all(row and set(row) <= set(range(shape[2])) for row in self.table)
+        ):
+            raise ValueError(
+                f"its table needs {self.features} rows, each naming maps from 0 to {shape[2] - 1}"
+            )
         padded = [side + sum(m) for side, m in zip(shape[:2], self.margins(shape), strict=True)]
         return (*_positions(padded, self.kernel, self.stride), self.features)
 
     def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
         return self._with_offsets((*self.kernel, shape[2], self.features))
 
+    def connections(self, inputs: int) -> list[list[bool]]:
+        """Whether each input map feeds each map."""
+        return [[source in row for row in self.table or ()] for source in range(inputs)]
+
 
 class Pool(LayerSpec):
     """One value for each of a map's windows, which do not overlap."""
 
     kind: Literal["pool"]
-    method: Literal["max", "average"] = "max"
+    # "subsample" is LeNet's: the average times a trained gain, plus a trained bias.
+    method: Literal["max", "average", "l2", "subsample"] = "max"
     window: Pair = (2, 2)
+    activation: Activation = "none"
+
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return dict.fromkeys(("scale", "bias"), shape[2:]) if self.method == "subsample" else {}
 
     def output_shape(self, shape: Shape) -> Shape:
         _expect_maps(shape)
@@ -111,10 +132,8 @@ class Slices(LayerSpec):
         return (length // self.size, math.prod(shape) * self.size // length)
 
 
-class Lstm(LayerSpec):
-    """Long short-term memory (Hochreiter and Schmidhuber 1997), with a forget gate."""
-
-    kind: Literal["lstm"]
+class Recurrent(LayerSpec):
+    sums_a_unit: ClassVar[int]
     features: PositiveInt
 
     def output_shape(self, shape: Shape) -> Shape:
@@ -123,11 +142,41 @@ class Lstm(LayerSpec):
         return (shape[0], self.features)
 
     def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
-        gates = 4 * self.features  # input, forget, candidate, output
-        return {"kernel": (shape[1], gates), "recurrent": (self.features, gates), "bias": (gates,)}
+        sums = self.sums_a_unit * self.features
+        return {"kernel": (shape[1], sums), "recurrent": (self.features, sums), "bias": (sums,)}
 
 
-AnyLayer = Annotated[Dense | Conv | Pool | Slices | Lstm, Field(discriminator="kind")]
+class Lstm(Recurrent):
+    """Long short-term memory (Hochreiter and Schmidhuber 1997), with a forget gate."""
+
+    sums_a_unit = 4  # input gate, forget gate, candidate, output gate
+    kind: Literal["lstm"]
+
+
+class Elman(Recurrent):
+    """The plain recurrent layer (Elman 1990): tanh of the input and the previous state."""
+
+    sums_a_unit = 1
+    kind: Literal["elman"]
+
+
+class Rbf(LayerSpec):
+    """Radial-basis outputs (LeCun et al. 1998): minus the squared distance to fixed centres."""
+
+    kind: Literal["rbf"]
+    features: PositiveInt
+    width: float = Field(1, gt=0, description="The squared distance is divided by it")
+
+    def output_shape(self, shape: Shape) -> Shape:
+        if len(shape) == 3:
+            raise ValueError(f"it needs a vector, not maps {shape}; put a `dense` layer before it")
+        return (*shape[:-1], self.features)
+
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return {"centres": (shape[-1], self.features)}
+
+
+AnyLayer = Annotated[Dense | Conv | Pool | Slices | Lstm | Elman | Rbf, Field(discriminator="kind")]
 
 
 @dataclass(frozen=True)
@@ -146,7 +195,11 @@ class Placed:
     @property
     def parameters(self) -> int:
         shapes = self.weight_shapes.items()
-        return sum(math.prod(shape) for name, shape in shapes if name not in STATISTICS)
+        count = sum(math.prod(shape) for name, shape in shapes if name not in UNLEARNT)
+        if getattr(self.spec, "table", None):
+            unconnected = self.input_shape[2] * self.spec.features - sum(map(len, self.spec.table))
+            count -= unconnected * math.prod(self.spec.kernel)
+        return count
 
     @property
     def multiplications(self) -> int:

@@ -28,10 +28,15 @@ class Normaliser(Strict):
         observe("paper removed", darkness)
         darkness = erase_rulings(darkness, faintest)
         observe("lines removed", darkness)
-        writing = isolate(darkness, faintest)
-        if writing is None:
+        found = isolate(darkness, faintest)
+        if found is None:
             return None
+        writing, _ = found
         observe("cropped", writing)
         framed = frame(writing, self.size, self.fill, self.thinnest)
         observe("centred", framed)
         return framed
+
+    def line(self, writing: Grey) -> Grey:
+        """The last step alone, for a number that the layout has cut out of its page."""
+        return frame(writing, self.size, self.fill, self.thinnest, is_line=True)

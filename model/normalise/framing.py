@@ -3,46 +3,63 @@
 import cv2
 import numpy as np
 
-from inkwise.model.ink.grey import Grey, shrink, square
+from inkwise.model.ink.grey import Grey, shrink_by, square
 
 DETAIL_SIDE = 128  # the writing is handled at no more than this size
+LINE_MARGIN = 6
 INK_LEVEL = 0.25  # of the darkest ink
 SPECK = 0.22  # a mark smaller than this share of the main one is stray, unless it is close by
 
 
-def isolate(darkness: Grey, faintest: float) -> Grey | None:
-    """A crop of the marks that belong together, or None if there are none."""
+def isolate(darkness: Grey, faintest: float) -> tuple[Grey, tuple[int, int]] | None:
+    """A crop of the marks that belong together, and its corner; None if there are none."""
     darkest = int(darkness.max())
     if darkest <= faintest:
         return None
     level = max(0.5 * faintest, INK_LEVEL * darkest)
     _, inked = cv2.threshold(darkness, level, 255, cv2.THRESH_BINARY)
-    outlines, _ = cv2.findContours(inked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     x, y, width, height = cv2.boundingRect(inked)
-    if len(outlines) > 1 or min(x, y, inked.shape[1] - x - width, inked.shape[0] - y - height) < 8:
-        kept = _belonging(inked, darkness)
-        darkness = cv2.bitwise_and(darkness, cv2.dilate(kept, square(3)))
-        inked = cv2.bitwise_and(inked, kept)
-    x, y, width, height = cv2.boundingRect(inked)
-    if max(width, height) < min(10, max(darkness.shape) // 8 + 1):  # dust
-        return None
-    writing = darkness[y : y + height, x : x + width]
-    return writing if writing.max() > faintest else None
-
-
-def _belonging(inked: Grey, darkness: Grey) -> Grey:
-    """A mask of the heaviest mark, of others of a like size, and of the crumbs between them."""
     rows, columns = inked.shape
+    is_near_edge = min(x, y, columns - x - width, rows - y - height) < 8
+    x, y = max(0, x - 1), max(0, y - 1)
+    darkness, inked = (p[y : y + height + 2, x : x + width + 2] for p in (darkness, inked))
+    outlines, _ = cv2.findContours(inked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if len(outlines) > 1 or is_near_edge:
+        kept = _belonging(inked, darkness, (x, y), (columns, rows))
+        if kept is not None:
+            darkness = cv2.bitwise_and(darkness, cv2.dilate(kept, square(3)))
+            inked = cv2.bitwise_and(inked, kept)
+    left, top, width, height = cv2.boundingRect(inked)
+    if max(width, height) < min(10, max(rows, columns) // 8 + 1):  # dust
+        return None
+    writing = darkness[top : top + height, left : left + width]
+    return (writing, (x + left, y + top)) if writing.max() > faintest else None
+
+
+def _belonging(
+    inked: Grey, darkness: Grey, corner: tuple[int, int], picture: tuple[int, int]
+) -> Grey | None:
+    """A mask of the heaviest mark, of others of a like size, and of the crumbs between them.
+
+    None if that is all of them. The arrays are the part of the picture that starts at `corner`.
+    """
+    (x, y), (columns, rows) = corner, picture
     joined = cv2.dilate(inked, square(3)) if max(rows, columns) > 48 else inked
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(joined)
-    is_ink = inked > 0
-    mass = np.bincount(labels[is_ink], darkness[is_ink], count)[1:]
-    left, top, width, height, _ = boxes[1:].T
+    left, top, width, height, _ = (boxes[1:] + np.array([x, y, 0, 0, 0])).T
+    if count == 2 and min(width[0], height[0]) >= max(width[0], height[0]) / 4:
+        return None
+    places = np.flatnonzero(inked.ravel() > 0)
+    owners, amounts = labels.ravel()[places], darkness.ravel()[places]
+    mass = np.bincount(owners, amounts, count)[1:]
     right, bottom, extent = left + width, top + height, np.maximum(width, height)
     # What lies along the picture's edge is a neighbour's stroke or the remains of a box.
     band = min(rows, columns) // 7
-    inner = np.s_[band : rows - band, band : columns - band]
-    inner_mass = np.bincount(labels[inner][is_ink[inner]], darkness[inner][is_ink[inner]], count)
+    is_inner = np.zeros(inked.shape, bool)
+    is_inner[
+        max(0, band - y) : max(0, rows - band - y), max(0, band - x) : max(0, columns - band - x)
+    ] = 1
+    inner_mass = np.bincount(owners, amounts * is_inner.ravel()[places], count)
     touches = (left == 0) | (top == 0) | (right == columns) | (bottom == rows)
     is_long = extent > 0.3 * max(rows, columns)
     fringe = (inner_mass[1:] < 0.12 * mass) & (touches | is_long)
@@ -61,30 +78,37 @@ def _belonging(inked: Grey, darkness: Grey) -> Grey:
         is_neighbour = (extent > 0.5 * extent[main]) & (mass > 0.25 * mass[main]) & (gap < 5)
         is_crumb = gap < np.where(extent > 0.12 * size, 0.12, 0.02)
         kept |= (is_stroke | is_neighbour | is_crumb) & ~stray
+        if kept.all():
+            return None
     return np.append(0, kept * 255).astype(np.uint8)[labels]
 
 
-def frame(writing: Grey, size: int, fill: float, thinnest: float) -> Grey:
-    """Widen hairlines, scale the longer side to `fill`, centre, and stretch the contrast."""
-    factor = -(-max(writing.shape) // DETAIL_SIDE)
+def frame(writing: Grey, size: int, fill: float, thinnest: float, is_line: bool = False) -> Grey:
+    """Widen hairlines, scale the ink to `fill` of `size`, centre it, and stretch the contrast.
+
+    A digit is fitted to a square. A line is fitted to the height, and is as wide as it needs.
+    """
+
+    def span() -> int:
+        return writing.shape[0] if is_line else max(writing.shape)
+
+    factor = -(-span() // DETAIL_SIDE)
     if factor > 2 and _stroke_width(writing) < factor:  # shrinking would all but erase it
         writing = cv2.dilate(writing, square(factor + 1))
-    writing = shrink(writing, DETAIL_SIDE)
-    if (longest := max(writing.shape)) < 2 * size:
-        zoom = -(-2 * size // longest)
+    writing = shrink_by(writing, factor)
+    if (zoom := -(-2 * size // span())) > 1:
         padded = cv2.copyMakeBorder(writing, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=0)
         writing = cv2.resize(padded, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
         writing = writing[zoom:-zoom, zoom:-zoom]
-    writing = _widened(writing, thinnest * max(writing.shape))
-    height, width = writing.shape
-    scale = size * fill / max(height, width)
+    writing = _widened(writing, thinnest * span())
+    scale, sides = size * fill / span(), writing.shape[::-1]
+    canvas = (round(scale * sides[0]) + 2 * LINE_MARGIN if is_line else size, size)
     # The blur stands in for area averaging, and lets the warp place the ink between pixels.
     window = max(1, round(1 / scale)) | 1
-    writing = cv2.copyMakeBorder(writing, *[window] * 4, cv2.BORDER_CONSTANT, value=0)
-    writing = cv2.blur(writing, (window, window))
-    shift = [(size - 1 - scale * (side - 1)) / 2 - scale * window for side in (width, height)]
-    placing = np.array([[scale, 0, shift[0]], [0, scale, shift[1]]])
-    framed = cv2.warpAffine(writing, placing, (size, size))
+    writing = cv2.copyMakeBorder(writing, window, window, window, window, cv2.BORDER_CONSTANT)
+    x, y = ((canvas[a] - 1 - scale * (sides[a] - 1)) / 2 - scale * window for a in (0, 1))
+    placing = np.array([[scale, 0, x], [0, scale, y]])
+    framed = cv2.warpAffine(cv2.blur(writing, (window, window)), placing, canvas)
     darkest = max(1, int(framed.max()))
     return cv2.addWeighted(framed, 300 / darkest, framed, 0, -20)  # the offset clears paper grain
 

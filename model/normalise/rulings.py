@@ -52,6 +52,10 @@ def _is_bold_crop(darkness: Grey) -> bool:
 
 
 def _is_box(inked: Grey) -> bool:
+    reach = min(inked.shape) // 6 + 1
+    ends = (np.s_[:reach], np.s_[-reach:])
+    if not all(cv2.countNonZero(inked[rows, columns]) for rows in ends for columns in ends):
+        return False
     outlines, _ = cv2.findContours(inked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     largest = max(outlines, key=cv2.contourArea)
     area = cv2.contourArea(largest)
@@ -155,7 +159,8 @@ def _was_on_lines(rest: Grey, whole: Grey, faintest: float, may_be_empty: bool) 
     is_like_the_lines = rest.max() > 0.7 * whole.max()
     is_split_crop = len(pieces) < 4 and (gaps < 0.01).sum() >= 2 and (w * h)[main] > whole.size / 3
     is_crop = is_one_mark and (gaps < 0.12).sum() >= 2 and _has_inner_ink(whole)
-    return not (is_like_the_lines and (is_crop or is_split_crop))
+    is_cropped_number = gaps[1] + gaps[3] < 0.15 and len(pieces) > 1
+    return not (is_like_the_lines and (is_crop or is_split_crop or is_cropped_number))
 
 
 def _has_inner_ink(darkness: Grey) -> bool:

@@ -68,7 +68,9 @@ def test_a_damaged_checkpoint_stops_the_start(tmp_path):
 def test_help_imports_no_jax():
     command = "from inkwise.app.cli import main; main()"
     result = subprocess.run(
-        [sys.executable, "-X", "importtime", "-c", command, "--help"], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-c", command, "--help"],
+        capture_output=True,
+        text=True,
     )
     assert "serve" in result.stdout and "typer" in result.stderr
     assert "jax" not in result.stderr

@@ -12,7 +12,7 @@ from tests.pictures import drawn
 from tests.support import inkwise
 
 
-@pytest.mark.parametrize("name", built_in_recipes())
+@pytest.mark.parametrize("name", sorted(built_in_recipes().keys() - {"number", "finetune"}))
 def test_onnx_runtime_agrees_with_jax(name):
     recipe, rng = load_recipe(name), np.random.default_rng(0)
     weights = {

@@ -7,6 +7,7 @@ from PIL import Image
 
 from inkwise.model import BadInput, Ink
 from inkwise.model.errors import TooLarge
+from inkwise.model.ink import to_ink
 from inkwise.model.limits import Limits
 from inkwise.model.normalise import Normaliser
 from tests.pictures import STROKES, drawn, saved
@@ -28,7 +29,8 @@ def test_pixels_in_every_form_are_the_same_picture():
 
 
 @pytest.mark.parametrize(
-    "rows", [[], [[]], [1, 2], [[1], [1, 2]], [["a"]], [[None]], [[np.nan]], [[-1]], [[256]], "x", {}]
+    "rows",
+    [[], [[]], [1, 2], [[1], [1, 2]], [["a"]], [[None]], [[np.nan]], [[-1]], [[256]], "x", {}],
 )
 def test_bad_pixels(rows):
     with pytest.raises(BadInput, match="`pixels` must"):
@@ -47,6 +49,14 @@ def test_a_bomb_is_refused_from_its_header():
     header = saved(Image.new("1", (12_000, 12_000)))[:200]
     with pytest.raises(TooLarge, match="144,000,000 pixels"):
         Ink.from_bytes(header)
+
+
+@given(
+    arrays(np.uint8, st.tuples(st.integers(1, 20), st.integers(1, 20), st.sampled_from([1, 3, 4])))
+)
+def test_plain_pngs_decode_as_with_pillow(values):
+    image = Image.fromarray(values[..., 0] if values.shape[2] == 1 else values)
+    assert np.array_equal(Ink.from_bytes(saved(image)).grey, to_ink(image).grey)
 
 
 def test_too_many_points():
@@ -77,7 +87,9 @@ def test_the_normaliser_takes_any_picture(grey):
     assert image is None or (image.shape, image.dtype) == ((32, 32), np.uint8)
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (5000, 1), (2, 2), (4, 4), (37, 900), (3, 50)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (1, 5000), (5000, 1), (2, 2), (4, 4), (37, 900), (3, 50)]
+)
 def test_the_normaliser_takes_any_shape(shape):
     noise = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
     image = normalise(Ink.from_pixels(noise))

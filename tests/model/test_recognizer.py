@@ -46,10 +46,12 @@ def test_nothing_compiles_after_warming_up(monkeypatch):
         assert recognizer.explain(drawn(1))["digit"] == 1
 
 
-def test_a_damaged_program_cache_is_rebuilt(tmp_path, monkeypatch):
+def test_programs_are_cached_and_rebuilt_when_damaged(tmp_path, monkeypatch):
     monkeypatch.setenv("INKWISE_CACHE", str(tmp_path))
     first = Recognizer("mlp").predict(drawn(3))
-    assert Recognizer("mlp").predict(drawn(3)) == first
+    with monkeypatch.context() as patch:
+        patch.setattr("inkwise.model.programs.Compiler._build", None)
+        assert Recognizer("mlp").predict(drawn(3)) == first
     (program,) = (tmp_path / "programs").iterdir()
     program.write_bytes(b"junk")
     assert Recognizer("mlp").predict(drawn(3)) == first

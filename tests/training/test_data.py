@@ -42,11 +42,12 @@ def test_changed_files_are_read_again(tmp_path):
     assert len(prepared(tmp_path).training) == len(before.training) + 1
 
 
-def test_a_label_is_never_guessed(tmp_path):
+def test_a_label_is_never_guessed(tmp_path, capsys):
     (tmp_path / "seven").mkdir()
     drawn(7).save(tmp_path / "seven" / "a.png")
-    with pytest.raises(BadInput, match="label 'seven'"):
+    with pytest.raises(BadInput, match="no usable samples"):
         prepared(tmp_path)
+    assert "label 'seven' is neither" in capsys.readouterr().err
 
 
 @given(st.integers(0, 2**32))

@@ -10,7 +10,8 @@ import pytest
 
 from inkwise.model import InkwiseError
 from inkwise.model.checkpoint import Checkpoint
-from inkwise.training import train as training
+from inkwise.model.networks.network import Network
+from inkwise.training import resume
 from inkwise.training.data.prepare import prepare
 from inkwise.training.ensemble import combine
 from inkwise.training.initialise import initial_weights
@@ -71,7 +72,7 @@ def test_the_same_seed_gives_the_same_file(tmp_path):
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
-    recipe, save_run = load_recipe("mlp", TINY), training.save_run
+    recipe, save_run = load_recipe("mlp", TINY), resume.save_run
     unbroken = train(recipe, tmp_path / "unbroken")
 
     def save_then_stop(run, *where):
@@ -80,8 +81,8 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(training, "SECONDS_BETWEEN_SAVES", -1)
-        patch.setattr(training, "save_run", save_then_stop)
+        patch.setattr(resume, "SECONDS_BETWEEN_SAVES", -1)
+        patch.setattr(resume, "save_run", save_then_stop)
         train(recipe, tmp_path / "broken")
     with pytest.raises(InkwiseError, match="another recipe"):
         train(load_recipe("mlp", [*TINY, "seed=5"]), tmp_path / "broken", resume=True)
@@ -104,9 +105,10 @@ def test_validation_picks_the_checkpoint():
     split = prepare(recipe)
     split.validation.labels[:] = (split.validation.labels + 1) % 12  # learning now does harm
     trainer = Trainer(recipe, split, initial_weights(recipe.network, 0))
-    scores = trainer.scores(split.validation.images, trainer.train())
+    scores = Network(recipe.network, trainer.train()).scores(split.validation.images / 255)
     accuracies = [milestone.validation_accuracy for milestone in trainer.run.history]
-    assert np.mean(scores.argmax(1) == split.validation.labels) == max(accuracies) > accuracies[-1]
+    right = np.asarray(scores).argmax(1) == split.validation.labels
+    assert right.mean() == max(accuracies) > accuracies[-1]
 
 
 def test_a_diverging_run_stops_with_advice(tmp_path):

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -12,12 +13,17 @@ import safetensors.numpy
 
 from inkwise.model.ink.grey import Grey
 from inkwise.model.storage import cache_folder, source_hash, write_atomically
+from inkwise.training.progress import console
+
+Note = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class Examples:
     images: np.ndarray  # uint8, (count, size, size)
-    labels: np.ndarray  # places in CLASS_NAMES
+    labels: (
+        np.ndarray
+    )  # places in CLASS_NAMES; for lines, a row of symbols and one of their centres
     held_back: np.ndarray  # for validation
 
     def __len__(self) -> int:
@@ -27,36 +33,57 @@ class Examples:
         return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
     @classmethod
-    def collect(cls, rows: Iterable[tuple[Grey | None, int, bool]], size: int) -> Self:
+    def collect(cls, rows: Iterable[tuple[Grey | None, Any, bool]], shape: tuple[int, int]) -> Self:
         """Blank pictures are left out: the normaliser answers for those, not the network."""
-        kept = [row for row in rows if row[0] is not None]
-        return cls(
-            np.array([row[0] for row in kept], np.uint8).reshape(-1, size, size),
-            np.array([row[1] for row in kept], np.int32),
-            np.array([row[2] for row in kept], bool),
-        )
+        pixels, labels, held_back = bytearray(), [], []
+        for image, label, is_held_back in rows:
+            if image is not None:
+                pixels += image.tobytes()
+                labels.append(label)
+                held_back.append(is_held_back)
+        images = np.frombuffer(pixels, np.uint8).reshape(-1, *shape)
+        return cls(images, np.array(labels, np.int32), np.array(held_back, bool))
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
 
-def cached(key: object, make: Callable[[], Examples]) -> Examples:
-    """`key` holds the data's fingerprint and the settings; the code's own is added to it."""
+def cached(key: object, make: Callable[[Note], Examples]) -> Examples:
+    """`key` holds the data's fingerprint and the settings; the code's own is added to it.
+
+    What `make` notes, such as the samples that it skipped, is printed on every use.
+    """
     name = hashlib.sha256(repr((key, _code())).encode()).hexdigest()[:24]
     file = cache_folder("examples") / f"{name}.safetensors"
-    if file.exists():
-        return Examples(**safetensors.numpy.load_file(file))
-    examples = make()
-    write_atomically(file, safetensors.numpy.save(vars(examples)))
+    with (
+        suppress(OSError, safetensors.SafetensorError),
+        safetensors.safe_open(file, "np") as stored,
+    ):
+        if notes := (stored.metadata() or {}).get("notes"):
+            console.print(notes)
+        return Examples(*(stored.get_tensor(field.name) for field in fields(Examples)))
+    noted: list[str] = []
+
+    def note(text: str) -> None:
+        noted.append(text.encode(errors="replace").decode())
+        console.print(noted[-1])
+
+    examples = make(note)
+    write_atomically(file, safetensors.numpy.save(vars(examples), {"notes": "\n".join(noted)}))
     return examples
 
 
 def fingerprint(path: Path) -> list[tuple[str, int, int]]:
-    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    """Changes when the data does. A table, or an IDX file, refers to the files beside it."""
+    is_whole = path.name.lower().removesuffix(".gz").endswith((".zip", ".npz", ".jsonl"))
+    folder = path if path.is_dir() else None if is_whole else path.parent
+    files = [path] if path.is_file() else []
+    files += sorted(file for file in folder.rglob("*") if file.is_file()) if folder else []
     return [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
 
 
 @cache
 def _code() -> str:
-    return source_hash("model.ink", "model.normalise", "training.data", "training.synthesis")
+    reading = ("model.ink", "model.normalise", "model.reading")
+    return source_hash(*reading, "training.data", "training.synthesis")

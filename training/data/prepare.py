@@ -1,22 +1,22 @@
 """From a recipe's sources to the examples that the loop trains on."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 
-from inkwise.model.answers import CLASS_NAMES, DIGITS, SEVERAL_DIGITS
+from inkwise.model.answers import CLASS_NAMES, DIGITS, NOT_A_DIGIT, SEVERAL_DIGITS
 from inkwise.model.errors import BadInput
 from inkwise.model.ink import Ink
 from inkwise.model.ink.grey import Grey
 from inkwise.model.normalise import Normaliser
-from inkwise.training.data.examples import Examples, cached, fingerprint
+from inkwise.training.data.examples import Examples, Note, cached, fingerprint
 from inkwise.training.data.readers import read_samples, resolve
 from inkwise.training.data.sample import Sample
-from inkwise.training.progress import console, progress_bar
+from inkwise.training.progress import console, tracked
 from inkwise.training.recipe import Data, Recipe
 from inkwise.training.synthesis import media
 from inkwise.training.synthesis.samples import side_by_side, synthesise
@@ -43,7 +43,7 @@ def prepare(recipe: Recipe) -> Split:
     count = round(sum(map(len, real)) * data.synthetic_share / (1 - data.synthetic_share))
     if SYNTHETIC in data.sources:
         count = max(count, data.synthetic_count)
-    parts = [*real, *_synthetic(count, refusals, data, normaliser)]
+    parts = [*real, *synthetic_blocks(count, refusals, data, normaliser)]
     # Real digits, where there are any, are the better judges of a model.
     has_real = any((part.labels < DIGITS).any() for part in real)
     judges = [
@@ -58,61 +58,64 @@ def prepare(recipe: Recipe) -> Split:
     return Split(training, validation)
 
 
-def class_of(sample: Sample) -> int:
-    label = sample.label.strip().lower()
-    if label in CLASS_NAMES:
-        return CLASS_NAMES.index(label)
-    if label.isascii() and label.isdigit():
-        return SEVERAL_DIGITS
-    raise BadInput(f"{sample.place}: its label {sample.label!r} is neither digits nor `none`.")
-
-
 def _real(source: str, data: Data, normaliser: Normaliser) -> Examples:
     path = resolve(source)
     settings = (data.validation_share, data.seed, data.varied_share, data.top_up_to, normaliser)
-    examples = cached(
-        (fingerprint(path), settings),
-        lambda: Examples.collect(_real_rows(path, data, normaliser), normaliser.size),
-    )
-    console.print(f"{source}: {len(examples):,} examples, {examples.held_back.sum():,} held back")
-    return examples
+
+    def make(note: Note) -> Examples:
+        rng = np.random.default_rng(data.seed)
+        samples = read_samples(path, "train", lambda reason: note(f"Skipped {reason}"))
+        held_back = hold_back(samples, data.validation_share, rng)
+        copies = max(data.varied_share, min(MOST_COPIES, data.top_up_to / len(samples) - 1))
+        rows = varied_rows(samples, held_back, copies, normaliser, rng, note)
+        return Examples.collect(rows, (normaliser.size,) * 2)
+
+    console.print(f"Data: {source}")
+    return cached((fingerprint(path), settings), make)
 
 
-def _real_rows(path: Path, data: Data, normaliser: Normaliser) -> Iterator[Row]:
-    samples = read_samples(path, "train")
-    labels = [class_of(sample) for sample in samples]
-    rng = np.random.default_rng(data.seed)
-    held_back = _hold_back(samples, data.validation_share, rng)
-    share = max(data.varied_share, min(MOST_COPIES, data.top_up_to / len(samples) - 1))
-    previous = None
-    with progress_bar() as bar:
-        for place in bar.track(rng.permutation(len(samples)), description=f"Reading {path.name}"):
-            sample, label, steps = samples[place], labels[place], dict[str, Grey]()
-            try:
-                image = normaliser(sample.ink(), steps.__setitem__)
-            except BadInput as error:
-                raise BadInput(f"{sample.place}: {error}") from error
-            yield image, label, held_back[place]
-            if image is None or held_back[place]:
-                continue
-            for _ in range(int(share + rng.random())):
-                writing, copy_label = _rewritten(sample, steps["cropped"], rng), label
-                if label < DIGITS:
-                    if previous is not None and rng.random() < NUMBER_SHARE:
-                        writing, copy_label = side_by_side(previous, writing, rng), SEVERAL_DIGITS
-                yield normaliser(media.in_any_medium(writing, rng)), copy_label, False
-            if label < DIGITS and share:
-                previous = _rewritten(sample, steps["cropped"], rng)
+def varied_rows(
+    samples: list[Sample],
+    held_back: np.ndarray,
+    copies: float,
+    normaliser: Normaliser,
+    rng: Generator,
+    note: Note,
+) -> Iterator[Row]:
+    """Each sample and, unless it is held back, that many copies with other pens and paper."""
+    previous, counts = None, Counter[int]()
+    for place in tracked(rng.permutation(len(samples)).tolist(), "Normalising"):
+        sample, label = samples[place], samples[place].class_id
+        try:
+            image, lifted = sample.normalised(normaliser)
+        except BadInput as error:
+            note(f"Skipped {error}")
+            continue
+        if lifted is None:
+            if label != NOT_A_DIGIT:
+                note(f"Skipped {sample.place}: it is blank.")
+            continue
+        counts[label] += 1
+        yield image, label, held_back[place]
+        for _ in range(0 if held_back[place] else int(copies + rng.random())):
+            writing, copy_label = _rewritten(sample, lifted, rng), label
+            if label < DIGITS and previous is not None and rng.random() < NUMBER_SHARE:
+                writing, copy_label = side_by_side(previous, writing, rng), SEVERAL_DIGITS
+            yield normaliser(media.in_any_medium(writing, rng)), copy_label, False
+        if label < DIGITS and copies and not held_back[place]:
+            previous = _rewritten(sample, lifted, rng)
+    by_label = ", ".join(f"{CLASS_NAMES[label]}: {counts[label]:,}" for label in sorted(counts))
+    note(f"{counts.total():,} samples ({by_label}), of which {held_back.sum():,} are held back")
 
 
 def _rewritten(sample: Sample, lifted: Grey, rng: Generator) -> Grey:
     """The sample as light writing on black, ready for another medium."""
-    if isinstance(sample.content, list):
-        return media.with_any_pen(sample.content, rng)
+    if isinstance(sample.stored, list):
+        return media.with_any_pen(sample.stored, rng)
     return np.pad((lifted * (255 / lifted.max())).astype(np.uint8), max(lifted.shape) // 6 + 1)
 
 
-def _hold_back(samples: list[Sample], share: float, rng: Generator) -> np.ndarray:
+def hold_back(samples: list[Sample], share: float, rng: Generator) -> np.ndarray:
     """Whole writers where they are known, since a model must read hands that it has not seen."""
     writers, groups = np.unique([str(sample.writer) for sample in samples], return_inverse=True)
     if len(writers) < FEWEST_WRITERS:
@@ -121,8 +124,10 @@ def _hold_back(samples: list[Sample], share: float, rng: Generator) -> np.ndarra
     return np.isin(groups, rng.permutation(count)[: max(1, round(share * count))])
 
 
-def _synthetic(count: int, refusals: bool, data: Data, normaliser: Normaliser) -> list[Examples]:
-    def make(block: int, size: int) -> Examples:
+def synthetic_blocks(
+    count: int, refusals: bool, data: Data, normaliser: Normaliser
+) -> list[Examples]:
+    def make(block: int, size: int, note: Note) -> Examples:
         rng = np.random.default_rng([data.seed, block])
         made: Iterator[tuple[Ink, int]] = (
             synthesise(rng, refusals, data.fonts) for _ in range(size)
@@ -131,16 +136,13 @@ def _synthetic(count: int, refusals: bool, data: Data, normaliser: Normaliser) -
             (normaliser(ink), label, place < data.validation_share * size)
             for place, (ink, label) in enumerate(made)
         )
-        return Examples.collect(rows, normaliser.size)
+        return Examples.collect(rows, (normaliser.size,) * 2)
 
     if not count:
         return []
     fonts = fingerprint(data.fonts) if data.fonts and data.fonts.exists() else data.fonts
     settings = (refusals, fonts, data.validation_share, data.seed, normaliser)
     sizes = [min(SYNTHETIC_BLOCK, count - start) for start in range(0, count, SYNTHETIC_BLOCK)]
-    console.print(f"synthetic: {count:,} examples")
-    with progress_bar() as bar:
-        return [
-            cached((block, settings), partial(make, *block))
-            for block in bar.track(list(enumerate(sizes)), description="Synthesising")
-        ]
+    console.print(f"Data: {count:,} synthetic examples")
+    blocks = tracked(list(enumerate(sizes)), "Synthesising blocks")
+    return [cached((block, settings), partial(make, *block)) for block in blocks]

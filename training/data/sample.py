@@ -1,23 +1,56 @@
 """A labelled sample, as its file holds it."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from inkwise.model.answers import CLASS_NAMES, NOT_A_DIGIT, SEVERAL_DIGITS
+from inkwise.model.errors import BadInput
 from inkwise.model.ink import Ink
+from inkwise.model.ink.grey import Grey
 from inkwise.model.ink.strokes import Strokes
+from inkwise.model.normalise import Normaliser
+
+NONE = CLASS_NAMES[NOT_A_DIGIT]
+LABEL = re.compile(rf"-?[0-9]+([.,][0-9]+)*|{NONE}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sample:
-    content: bytes | np.ndarray | Strokes  # an image file, pixels or strokes
-    label: str  # digits, or "none"
+    stored: Callable[[], bytes] | np.ndarray | Strokes  # an image file is read only when needed
+    label: str  # a digit, a whole number or "none", if it is a usable one
     place: str  # the file or row, for messages
     writer: str | None = None
 
+    @property
+    def content(self) -> bytes | np.ndarray | Strokes:
+        return self.stored() if callable(self.stored) else self.stored
+
+    @property
+    def has_label(self) -> bool:
+        return bool(LABEL.fullmatch(self.label))
+
+    @property
+    def class_id(self) -> int:
+        return CLASS_NAMES.index(self.label) if self.label in CLASS_NAMES else SEVERAL_DIGITS
+
     def ink(self) -> Ink:
-        if isinstance(self.content, bytes):
-            return Ink.from_bytes(self.content)
-        if isinstance(self.content, np.ndarray):
-            return Ink.from_pixels(self.content)
-        return Ink.from_strokes(self.content)
+        content = self.content
+        if isinstance(content, bytes):
+            return Ink.from_bytes(content)
+        return (Ink.from_pixels if isinstance(content, np.ndarray) else Ink.from_strokes)(content)
+
+    def normalised(self, normaliser: Normaliser) -> tuple[Grey | None, Grey | None]:
+        """The network's input, and the writing at its own size, lifted off its paper."""
+        steps: dict[str, Grey] = {}
+        try:
+            return normaliser(self.ink(), steps.__setitem__), steps.get("cropped")
+        except BadInput as error:
+            raise BadInput(f"{self.place}: {error}") from error
+
+
+def tidy_label(value: object) -> str:
+    """Only the spelling changes: " None " is none, and a column of floats has 7.0 for 7."""
+    return re.sub(r"^([0-9])[.,]0+$", r"\1", str(value).strip().lower())

@@ -48,7 +48,7 @@ def _coarsely_scanned(writing: Grey, rng: Generator) -> Grey:
     if rng.random() < 0.4:
         fine = cv2.dilate(fine, np.ones(rng.integers(1, 6, 2), np.uint8))
     if rng.random() < 0.3:  # thresholding leaves ragged edges and gaps
-        ragged = cv2.blur(fine, (3, 3)) * (1 + 0.35 * _mottle(fine.shape, 14, rng))
+        ragged = cv2.blur(fine, (3, 3)) * (1 + 0.35 * mottle(fine.shape, 14, rng))
         fine = (ragged > 0.45 * int(fine.max())).astype(np.uint8) * 255
     small = np.pad(cropped(fine, int(rng.integers(14, 27))), 3)
     return cv2.GaussianBlur(small, (3, 3), rng.uniform(0.2, 0.7))
@@ -61,14 +61,14 @@ def photographed(writing: Grey, rng: Generator) -> Grey:
     margins[1] += max(0, glyph.shape[0] - glyph.shape[1]) // 2
     cover = np.pad(glyph, margins).astype(np.float32) / max(1, int(glyph.max()))
     if rng.random() < 0.4:  # pencil, or a pen that skips
-        cover *= (0.85 + 0.2 * _mottle(cover.shape, 24, rng)).clip(0.2, 1)
+        cover *= (0.85 + 0.2 * mottle(cover.shape, 24, rng)).clip(0.2, 1)
     return on_paper(cover * rng.uniform(0.45, 0.95), rng)
 
 
-def on_paper(cover: np.ndarray, rng: Generator) -> Grey:
+def on_paper(cover: np.ndarray, rng: Generator, ruled: bool = True) -> Grey:
     """From how much light the ink absorbs at each pixel, 0 to 1."""
-    reflected = (1 - cover) * (1 - _rulings(cover.shape, rng))
-    light = rng.uniform(120, 250) * (1 + rng.uniform(0, 0.06) * _mottle(cover.shape, 3, rng))
+    reflected = (1 - cover) * (1 - _rulings(cover.shape, rng) if ruled else 1)
+    light = rng.uniform(120, 250) * (1 + rng.uniform(0, 0.06) * mottle(cover.shape, 3, rng))
     photo = cv2.GaussianBlur(reflected * light * _shadow(cover.shape, rng), (0, 0),
                              rng.uniform(0.4, 1.2))  # fmt: skip
     noise = rng.standard_normal(cover.shape, np.float32) * rng.uniform(0, 4)
@@ -90,7 +90,7 @@ def _rulings(shape: tuple[int, ...], rng: Generator) -> np.ndarray:
         darkness = rng.uniform(0.4, 0.9)
     lines = np.zeros(shape, np.uint8)
     tilt, thickness = rng.normal(0, 0.025), int(rng.choice([1, 1, 1, 2, 3]))
-    ends = [((0, y), (width, y + tilt * width)) for y in rows]
+    ends: list[object] = [((0, y), (width, y + tilt * width)) for y in rows]
     ends += [((x, 0), (x - tilt * height, height)) for x in columns]
     for start, end in np.array(ends, int).tolist():
         cv2.line(lines, start, end, 255, thickness, cv2.LINE_AA)
@@ -107,6 +107,6 @@ def _shadow(shape: tuple[int, ...], rng: Generator) -> np.ndarray | float:
     return 1 - rng.uniform(0.05, 0.27) * (1 + np.tanh(across / softness))
 
 
-def _mottle(shape: tuple[int, ...], cells: int, rng: Generator) -> np.ndarray:
+def mottle(shape: tuple[int, ...], cells: int, rng: Generator) -> np.ndarray:
     coarse = rng.standard_normal((cells, cells), np.float32)
     return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)

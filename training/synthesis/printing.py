@@ -10,12 +10,14 @@ from PIL import Image, ImageDraw, ImageFont
 from inkwise.model.errors import BadInput
 from inkwise.model.ink.grey import Grey
 
+Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
+
 LETTERS = "ACEFHKLMNPRTUVWXYacdefhkmnprtuvwxy#%+=?@"  # those that resemble no digit
 HEIGHT = 72
 
 
 @cache
-def fonts_in(folder: Path | None) -> list[ImageFont.FreeTypeFont | ImageFont.ImageFont]:
+def fonts_in(folder: Path | None) -> list[Font]:
     """Pillow's own font, which every machine has, and those under `folder`."""
     if folder and not folder.is_dir():
         raise BadInput(f"data.fonts: {folder} is not a folder.")
@@ -24,9 +26,12 @@ def fonts_in(folder: Path | None) -> list[ImageFont.FreeTypeFont | ImageFont.Ima
 
 
 def printed(text: str, folder: Path | None, rng: Generator) -> Grey:
-    """Light on black, with a margin."""
     fonts = fonts_in(folder)
-    font = fonts[rng.integers(len(fonts))]
+    return in_font(text, fonts[rng.integers(len(fonts))])
+
+
+def in_font(text: str, font: Font) -> Grey:
+    """Light on black, with a margin."""
     left, top, right, bottom = font.getbbox(text)
     margin = HEIGHT // 6
     image = Image.new("L", (int(right - left) + 2 * margin, int(bottom - top) + 2 * margin))

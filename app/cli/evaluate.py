@@ -1,0 +1,81 @@
+"""`inkwise evaluate`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from inkwise.app.cli.predict import JsonOption
+from inkwise.model.errors import InkwiseError
+from inkwise.training.command import DataOption, DeviceOption, check_writable
+
+if TYPE_CHECKING:
+    from inkwise.training.evaluate import Evaluation, NumberEvaluation
+
+
+def evaluate(
+    models: Annotated[
+        list[str], typer.Argument(metavar="M...", help="Models' names or checkpoints' paths.")
+    ],
+    data: DataOption = None,
+    as_json: JsonOption = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", dir_okay=False, help="Also write a page of charts."),
+    ] = None,
+    device: DeviceOption = "auto",
+) -> None:
+    """Measure models on labelled data (MNIST's test file unless --data is given)."""
+    from inkwise.model.recognizer import Recognizer
+    from inkwise.training.evaluate import answer_all, evaluate_reader, samples_to_judge
+    from inkwise.training.report import write_report
+
+    recognizers = [Recognizer(model, device) for model in models]
+    if report:
+        check_writable(report, overwrite=report.suffix.lower() in (".html", ".htm"))
+        if any(recognizer.header.reads_lines for recognizer in recognizers):
+            raise InkwiseError("--report is for models of single digits, not line readers.")
+    samples, answered = samples_to_judge(data or ["mnist"]), []
+    for recognizer in recognizers:
+        result: Evaluation | NumberEvaluation
+        if recognizer.header.reads_lines:
+            result = evaluate_reader(recognizer, samples)
+        else:
+            answered.append(answer_all(recognizer, samples))
+            result = answered[-1].evaluation
+        if as_json:
+            print(json.dumps({"model": recognizer.name} | vars(result)))
+        else:
+            print(recognizer.name, *_lines(result), "", sep="\n")
+    if report:
+        write_report(answered, report)
+
+
+def _lines(result: "Evaluation | NumberEvaluation") -> list[str]:
+    from inkwise.training.evaluate import Evaluation
+
+    def counts(statuses: dict[str, int]) -> str:
+        return ", ".join(f"{count:,} {status}" for status, count in sorted(statuses.items()))
+
+    lines = []
+    if result.count:
+        low, high = result.error_interval_percent
+        lines += [
+            f"Error {result.error_percent:.2f}%: {result.wrong:,} of {result.count:,} wrong "
+            f"(95% interval {low:.2f}-{high:.2f}%)",
+            f"Statuses: {counts(result.statuses)}; {result.wrong_among_ok} of the ok are wrong",
+        ]
+    if result.count and isinstance(result, Evaluation):
+        lines += [
+            f"Calibration error {result.calibration_error_percent:.2f}%",
+            "",
+            "label    error  read as" + "".join(f"{column:>6}" for column in [*range(10), "blank"]),
+        ]
+        for digit, error in enumerate(result.error_percent_by_digit):
+            shown = "-" if error is None else f"{error:.2f}%"
+            row = "".join(f"{count or '.':>6}" for count in result.confusion[digit])
+            lines.append(f"{digit:>5} {shown:>8} {'':8}{row}")
+    if result.non_digit_statuses:
+        lines.append(f"Labelled as no digit, counted apart: {counts(result.non_digit_statuses)}")
+    return lines

@@ -1,0 +1,71 @@
+"""The models that a worker serves, kept in step with their files."""
+
+import asyncio
+import logging
+from pathlib import Path
+
+from inkwise.app.settings import Settings
+from inkwise.model.errors import BadCheckpoint, InkwiseError, UnknownModel
+from inkwise.model.recognizer import Recognizer
+
+SECONDS_BETWEEN_LOOKS = 0.5
+
+log = logging.getLogger(__name__)
+
+
+class LoadedModels:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._seen: dict[str, object] = {}
+        self.by_name: dict[str, Recognizer] = {}
+        files = settings.model_files()
+        self.default = next(iter(files))
+        self._load(files)
+        if self.default not in self.by_name:
+            raise BadCheckpoint(f"The default model, {files[self.default]}, cannot be loaded.")
+
+    def get(self, name: str | None) -> Recognizer:
+        try:
+            return self.by_name[name or self.default]
+        except KeyError:
+            known = ", ".join(self.by_name)
+            raise UnknownModel(f"There is no model {name!r:.80}. Choose from {known}.") from None
+
+    async def watch(self) -> None:
+        complaint = ""
+        while True:
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+            try:
+                files = self._settings.model_files()
+                if {name: _stamp(file) for name, file in files.items()} != self._seen:
+                    await asyncio.to_thread(self._load, files)
+            except (InkwiseError, OSError) as error:
+                if complaint != str(error):
+                    complaint = str(error)
+                    log.warning("Keeping the loaded models: %s", complaint)
+
+    def _load(self, files: dict[str, Path]) -> None:
+        """A new version is compiled first and then swapped in; a bad one changes nothing."""
+        stamps = {name: _stamp(file) for name, file in files.items()}
+        loaded = {name: self.by_name[name] for name in files if name in self.by_name}
+        for name, file in files.items():
+            if stamps[name] == self._seen.get(name):
+                continue
+            try:
+                recognizer = Recognizer(file, self._settings.device)
+                recognizer.warm_up()
+            except Exception as error:  # nothing in a dropped file may stop the service
+                log.error(
+                    "Not loaded: %s",
+                    error if isinstance(error, InkwiseError) else f"{file}: {error}",
+                )
+                continue
+            loaded[name] = recognizer
+            if self._seen:
+                log.info("Loaded %s, version %s", name, recognizer.checkpoint.version)
+        self.by_name, self._seen = loaded, stamps
+
+
+def _stamp(file: Path) -> object:
+    status = file.stat()
+    return file, status.st_ino, status.st_size, status.st_mtime_ns

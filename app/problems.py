@@ -1,0 +1,66 @@
+"""The one place where a fault becomes an HTTP status."""
+
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.types import Scope
+
+from inkwise.model.errors import BadInput, InkwiseError, TooLarge, UnknownModel
+
+
+class Unauthorised(InkwiseError):
+    """A key or a token is needed."""
+
+
+class Forbidden(InkwiseError):
+    """No token would help."""
+
+
+class NotFound(InkwiseError):
+    pass
+
+
+class TooSlow(InkwiseError):
+    pass
+
+
+class Conflict(InkwiseError):
+    pass
+
+
+class Overloaded(InkwiseError):
+    pass
+
+
+STATUS_CODES = {
+    Unauthorised: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    UnknownModel: 404,
+    TooSlow: 408,
+    Conflict: 409,
+    TooLarge: 413,
+    BadInput: 422,
+    Overloaded: 503,
+}
+HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    503: {"Retry-After": "1"},
+}
+
+
+def route_path(scope: Scope) -> str:
+    return str(scope["path"].removeprefix(scope.get("root_path", "")))
+
+
+def as_response(error: Exception, scope: Scope) -> JSONResponse:
+    key = "error" if route_path(scope).startswith("/v2") else "detail"  # as that protocol has it
+    if isinstance(error, HTTPException):
+        return JSONResponse({key: error.detail}, error.status_code, error.headers)
+    if isinstance(error, RequestValidationError):
+        error = BadInput("; ".join(f"{e['loc'][-1]}: {e['msg']}" for e in error.errors()))
+    code = next((code for fault, code in STATUS_CODES.items() if isinstance(error, fault)), 400)
+    return JSONResponse(
+        {key: str(error).encode(errors="replace").decode()}, code, HEADERS.get(code)
+    )

@@ -1,0 +1,1 @@
+"""What the page stores and trains: saved samples, and training jobs."""

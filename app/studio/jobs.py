@@ -1,0 +1,122 @@
+"""One training job at a time, in a process of its own.
+
+All that is known of it lies in files, so that any worker, and a reloaded page, can follow it.
+"""
+
+import fcntl
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Literal
+
+from pydantic import BaseModel, Field
+
+from inkwise.app.problems import Conflict, NotFound
+from inkwise.app.settings import Settings
+from inkwise.model.catalogue import SUFFIX, catalogue, checkpoints_in
+from inkwise.model.checkpoint import Milestone
+from inkwise.model.errors import TooLarge
+from inkwise.model.schema import Strict
+from inkwise.model.storage import write_atomically
+
+
+class JobRequest(Strict):
+    recipe: str = Field(pattern=r"^[a-z0-9-]{1,40}$", description="`finetune`, or another built-in")
+    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$", description="Of the new model")
+    data: tuple[Literal["samples", "mnist", "synthetic"], ...] = Field(min_length=1, max_length=3)
+    start: str | None = Field(None, description="A loaded model to start from")
+    epochs: float | None = Field(None, gt=0, le=1000)
+    learning_rate: float | None = Field(None, gt=0, le=10)
+    batch_size: int | None = Field(None, ge=1, le=4096)
+
+
+class Job(BaseModel):
+    request: JobRequest
+    status: Literal["running", "done", "failed", "cancelled"] = "running"
+    log: list[str] = Field([], description="Its latest messages; after a failure, the cause last")
+    step: int = 0
+    steps: int = 0
+    curve: list[tuple[int, float, float]] = Field([], description="Step, loss and accuracy")
+    history: list[Milestone] = []
+    filters: list[str] = Field([], description="The first layer's, as PNG data URLs; grey is 0")
+
+
+@dataclass(frozen=True)
+class Jobs:
+    settings: Settings
+
+    @property
+    def folder(self) -> Path:
+        return self.settings.data_dir / "job"
+
+    def output(self, name: str) -> Path:
+        return self.settings.user_models / f"{name}{SUFFIX}"
+
+    def start(self, request: JobRequest) -> Job:
+        own = checkpoints_in(self.settings.user_models)
+        if request.name.lower() in map(str.lower, catalogue(self.settings.models) | own):
+            raise Conflict(f"There is a model {request.name} already. Choose another name.")
+        if len(own) >= self.settings.max_user_models:
+            raise TooLarge(f"{len(own)} trained models are stored, which is the limit. Delete one.")
+        with self._lock_file() as lock:
+            if not _takes(lock, fcntl.LOCK_EX):
+                raise Conflict("A job is running. Wait for it, or cancel it.")
+            (self.folder / "cancel").unlink(missing_ok=True)
+            job = Job(request=request)
+            self.save(job)
+            # The process inherits the lock, so it is held for exactly as long as the job lives.
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "inkwise.app.studio.job_process"],
+                pass_fds=[lock.fileno()],
+                env={k: v for k, v in os.environ.items() if k != "PJRT_NPROC"}
+                | self.settings.as_environment(),
+            )
+        threading.Thread(target=process.wait, daemon=True).start()
+        return job
+
+    def current(self) -> Job:
+        """The running job, or else the last one."""
+        if not (self.folder / "job.json").exists():
+            raise NotFound("No job has been started.")
+        with self._lock_file() as lock:
+            has_ended = _takes(lock, fcntl.LOCK_SH)
+        job = Job.model_validate_json((self.folder / "job.json").read_bytes())
+        if has_ended and job.status == "running":
+            job.status = "cancelled" if self.is_cancelled() else "failed"
+            job.log.append("The job was stopped before it had finished.")
+        return job
+
+    def cancel(self) -> Job:
+        job = self.current()
+        if job.status == "running":
+            (self.folder / "cancel").touch()
+        return job
+
+    def is_cancelled(self) -> bool:
+        return (self.folder / "cancel").exists()
+
+    def save(self, job: Job) -> None:
+        write_atomically(self.folder / "job.json", job.model_dump_json().encode())
+
+    def delete_model(self, name: str) -> None:
+        file = checkpoints_in(self.settings.user_models).get(name)
+        if not file:
+            raise NotFound(
+                f"No model {name!r:.60} was trained here, and only those can be deleted."
+            )
+        file.unlink()
+
+    def _lock_file(self) -> IO[str]:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return (self.folder / "lock").open("a")
+
+
+def _takes(lock: IO[str], kind: int) -> bool:
+    try:
+        fcntl.flock(lock, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

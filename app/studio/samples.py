@@ -1,0 +1,66 @@
+"""Saved samples: PNG files in a folder for each label, which is a layout that `--data` reads."""
+
+import io
+import secrets
+import time
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+
+from inkwise.app.problems import NotFound
+from inkwise.app.settings import Settings
+from inkwise.model.errors import TooLarge
+from inkwise.model.ink import Ink
+from inkwise.model.storage import write_atomically
+
+LABEL = r"^([0-9]|none)$"
+
+
+@dataclass(frozen=True)
+class SampleStore:
+    settings: Settings
+
+    @property
+    def folder(self) -> Path:
+        return self.settings.data_dir / "samples"
+
+    def files(self) -> list[Path]:
+        """Newest first, since a name starts with its time."""
+        return sorted(self.folder.glob("*/[!.]*.png"), key=lambda file: file.name, reverse=True)
+
+    def add(self, ink: Ink, label: str) -> Path:
+        content, files, limits = (
+            cv2.imencode(".png", ink.grey)[1].tobytes(),
+            self.files(),
+            self.settings,
+        )
+        used = sum(file.stat().st_size for file in files)
+        if len(files) >= limits.max_samples or used + len(content) > limits.max_sample_bytes:
+            raise TooLarge(
+                f"The store holds at most {limits.max_samples:,} samples and "
+                f"{limits.max_sample_bytes:,} bytes. Download and delete some."
+            )
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file = self.folder / label / f"{time.time_ns() // 10**6}-{secrets.token_hex(3)}.png"
+        write_atomically(file, content)
+        return file
+
+    def find(self, name: str) -> Path:
+        for file in self.files():
+            if file.stem == name:
+                return file
+        raise NotFound(f"There is no sample {name!r:.60}. It may have been deleted.")
+
+    def relabel(self, name: str, label: str) -> Path:
+        file = self.find(name)
+        (self.folder / label).mkdir(exist_ok=True)
+        return file.rename(self.folder / label / file.name)
+
+    def as_zip(self) -> bytes:
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for file in self.files():
+                archive.write(file, file.relative_to(self.folder))
+        return content.getvalue()

@@ -1,0 +1,107 @@
+"""Many files, large photos and whole pages."""
+
+import io
+import multiprocessing
+import os
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+
+import cv2
+import httpx
+import numpy as np
+from PIL import Image
+
+from benchmarks.harness import alternate, command, encoded, report, seconds, write_drawings
+from benchmarks.serving import DEFAULTS
+from inkwise.model import Recognizer
+from inkwise.model.ink.strokes import draw
+from inkwise.model.runtime import use_one_core
+from inkwise.training.synthesis.glyphs import Hand, pick
+from tests.support import INKWISE, serving
+
+recognizer = cache(Recognizer)
+
+
+def bare_work(files: list[Path]) -> None:
+    """Decoding, normalising and the network, and nothing else."""
+    recognizer().score(np.array([recognizer().normalise(file) for file in files]))
+
+
+def many_files(scratch: Path, rounds: int) -> None:
+    files = write_drawings(scratch / "many", 10_000)
+    spawn = multiprocessing.get_context("spawn")
+    with (
+        ProcessPoolExecutor(os.cpu_count(), spawn, use_one_core) as pool,
+        serving(**DEFAULTS) as (url, _),
+        httpx.Client(timeout=60) as client,
+    ):
+
+        def bare(count: int) -> None:
+            list(pool.map(bare_work, [files[at : at + 50] for at in range(0, count, 50)]))
+
+        parts = [("file", file.read_bytes()) for file in files[:1000]]
+        form = client.build_request("POST", f"{url}/api/v1/predict/batch", files=parts)
+        post = partial(client.post, form.url, content=form.read(), headers=form.headers)
+        for title, ours, count in (
+            ("predict/batch", lambda: post().raise_for_status(), 1_000),
+            ("inkwise predict", command(INKWISE, "predict", scratch / "many"), 10_000),
+        ):
+            contenders = {
+                title: seconds(ours),
+                "bare work, all cores": seconds(partial(bare, count)),
+            }
+            alternate(contenders, 1)
+            report(f"{count:,} files, s", alternate(contenders, rounds))
+
+
+def written(text: str, height: int, rng: np.random.Generator) -> np.ndarray:
+    hand = Hand(slant=0.1, sloppiness=0.015)
+    glyphs = [hand.write(pick(rng, "digits", digit), rng) for digit in text]
+    strokes = [
+        stroke + np.array([0.95 * n, 0]) for n, glyph in enumerate(glyphs) for stroke in glyph
+    ]
+    return draw(strokes, height * len(text), 0.08 / len(text), 0.3 / len(text))
+
+
+def photo(scratch: Path, rounds: int) -> None:
+    rng = np.random.default_rng(0)
+    sheet, digit = np.full((3000, 4000), 255, np.uint8), written("5", 700, rng)
+    sheet[900 : 900 + digit.shape[0], 1500 : 1500 + digit.shape[1]] = digit
+    lit = (40 + 0.7 * sheet) * np.linspace(1, 0.75, 4000)
+    colour = lit[..., None] * (1, 0.96, 0.9) + rng.normal(0, 3, (*sheet.shape, 3))
+    content = encoded(colour.clip(0, 255).astype(np.uint8), "JPEG", quality=90)
+    with serving(**DEFAULTS) as (url, _), httpx.Client() as client:
+        contenders = {
+            "Inkwise, over HTTP": lambda: client.post(f"{url}/api/v1/predict", content=content),
+            "Pillow's full decode": lambda: Image.open(io.BytesIO(content)).load(),
+            "Inkwise, in Python": lambda: recognizer().predict(content),
+        }
+        timed = {name: seconds(work, 5) for name, work in contenders.items()}
+        alternate(timed, 1)
+        report(
+            f"A 12-megapixel JPEG of {len(content) / 1e6:.1f} MB, ms", alternate(timed, rounds), 1e3
+        )
+
+
+def reading(scratch: Path, rounds: int) -> None:
+    from rapidocr import RapidOCR
+
+    rng, reader = np.random.default_rng(0), Recognizer("number")
+    texts = ["".join(map(str, rng.integers(10, size=rng.integers(2, 9)))) for _ in range(300)]
+    lines = [written(text, 40, rng) for text in texts]
+    files, ocr = [encoded(line, "PNG") for line in lines[:50]], RapidOCR()
+    contenders = {
+        "Inkwise": seconds(lambda: [reader.read(file) for file in files]),
+        "PP-OCR (rapidocr), recognition only": seconds(
+            lambda: [ocr(file, use_det=False, use_cls=False) for file in files]
+        ),
+    }
+    alternate(contenders, 1)
+    report("A line of 2-8 digits, ms", alternate(contenders, rounds), 1e3 / len(files))
+
+    rows = [cv2.copyMakeBorder(r, 0, 0, 30, 500 - r.shape[1], cv2.BORDER_REPLICATE) for r in lines]
+    pages = {count: encoded(np.vstack(rows[:count]), "PNG") for count in (300, 30)}
+    timed = {count: seconds(partial(reader.read, page)) for count, page in pages.items()}
+    per_line = {f"{n} lines": lambda n=n: timed[n]() / n for n in pages}
+    report("A page, ms a line", alternate(per_line, rounds), 1e3)

@@ -1,0 +1,1 @@
+"""What Inkwise is measured against, written the way people write it."""

@@ -1,0 +1,116 @@
+"""Training, beside PyTorch."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import jax
+import numpy as np
+
+from benchmarks.harness import alternate, command, report, seconds
+from inkwise.model import Recognizer
+from inkwise.training.augment import augment
+from inkwise.training.data.examples import Examples
+from inkwise.training.data.prepare import Split, prepare
+from inkwise.training.data.readers import resolve
+from inkwise.training.initialise import initial_weights
+from inkwise.training.loop import Trainer
+from inkwise.training.recipe import load_recipe
+from inkwise.training.train import train, training_on
+from tests.support import INKWISE
+
+STEPS = 10
+
+
+def mnist() -> Path:
+    return resolve(os.environ.get("BENCH_MNIST", "mnist"))
+
+
+def torch_quick(scratch: Path, dtype: str, device: str) -> list[object]:
+    script = "benchmarks.peers.torch_quick"
+    return [sys.executable, "-m", script, mnist(), scratch / "peer.pt", dtype, device]
+
+
+def quick(scratch: Path, rounds: int) -> None:
+    out, cache = scratch / "quick.safetensors", scratch / "cache"
+    inkwise = ["env", f"INKWISE_CACHE={cache}", INKWISE]
+    words = [*inkwise, "train", "quick", "--data", mnist(), "--out", out, "--overwrite"]
+    contenders = {"inkwise train quick": seconds(command(*words, "--device", "cpu"))}
+    for dtype in ("float32", "bfloat16"):
+        contenders[f"PyTorch, {dtype}"] = seconds(command(*torch_quick(scratch, dtype, "cpu")))
+    shutil.rmtree(cache, ignore_errors=True)
+    report("Whole process with cold caches, s", alternate(contenders, 1))
+    report("Whole process with warm caches, s", alternate(contenders, rounds))
+    errors = []
+    for seed in range(5):
+        command(*words, "--set", f"seed={seed}")()
+        result = subprocess.check_output([*inkwise, "evaluate", out, "--data", mnist(), "--json"])
+        errors.append(json.loads(result)["error_percent"])
+    print(f"\nquick on MNIST's test set, five seeds: {100 - np.mean(errors):.2f}% right {errors}")
+
+
+def steps(scratch: Path, rounds: int) -> None:
+    for name in ("cnn", "rnn"):
+        with training_on("cpu"):
+            _steps(name, rounds)
+
+
+def _steps(name: str, rounds: int) -> None:
+    from benchmarks.peers.torch_twin import training_step
+
+    recipe = load_recipe(name, ["optimiser.kind=adam"])  # the twin's optimiser
+    size = recipe.schedule.batch_size
+    images = np.random.default_rng(0).integers(256, size=(size, 32, 32), dtype=np.uint8)
+    examples = Examples(images, np.zeros(size, np.int32), np.zeros(size, bool))
+    trainer = Trainer(recipe, Split(examples, examples), initial_weights(recipe.network, 0))
+    distort = jax.jit(lambda images, key: augment(images / 255, key, recipe.augment))
+    key = jax.random.key(0)
+    timed = {
+        "Inkwise, with distortions": lambda: seconds(lambda: trainer.advance(STEPS))() / STEPS,
+        "PyTorch, without": seconds(training_step(recipe.network, size), STEPS),
+        "the distortions alone": seconds(lambda: distort(images, key).block_until_ready(), STEPS),
+    }
+    alternate(timed, 1)
+    report(f"A {name} step of {size}, ms", alternate(timed, rounds), 1e3)
+
+
+def gpu(scratch: Path, rounds: int) -> None:
+    """Whether a GPU answers as a CPU does and swaps checkpoints with it, and how fast it is."""
+    import torch
+
+    from benchmarks.peers.torch_twin import twin
+
+    recipe = load_recipe("quick").with_sources([str(mnist())])
+    split = prepare(recipe)
+    images = split.training.images[:16_384]
+    for device in ("gpu", "cpu"):
+        train(recipe, scratch / f"{device}.safetensors", device)
+    for model in ("cnn", "mlp", "rnn", scratch / "gpu.safetensors", scratch / "cpu.safetensors"):
+        on_gpu, on_cpu = (Recognizer(model, device).score(images) for device in ("gpu", "cpu"))
+        np.testing.assert_allclose(on_gpu, on_cpu, atol=2e-3)
+    print("CPU and GPU agree, on checkpoints from either")
+
+    with training_on("gpu"):
+        trainer = Trainer(recipe, split, initial_weights(recipe.network, 0))
+        trainer.train()
+
+    def peer() -> float:
+        return float(subprocess.check_output(torch_quick(scratch, "bfloat16", "cuda")).split()[-2])
+
+    ours = seconds(lambda: [trainer.advance(25) for _ in range(-(-trainer.steps // 25))])
+    report("quick, training alone, s", alternate({"Inkwise": ours, "PyTorch": peer}, rounds))
+
+    recognizer = Recognizer("cnn", "gpu")
+    network = twin(recognizer.header.members[0].spec).cuda().eval()
+
+    @torch.inference_mode()
+    def infer() -> None:
+        for batch in torch.from_numpy(images).split(1024):
+            network(batch.cuda()[:, None] / 255).cpu()
+
+    timed = {"Inkwise": seconds(lambda: recognizer.score(images)), "PyTorch": seconds(infer)}
+    alternate(timed, 1)
+    report(f"cnn on {len(images):,} images, ms", alternate(timed, rounds), 1e3)

@@ -1,0 +1,132 @@
+"""Pages to read numbers from. They keep more pixels than `Ink`, and remember their own scale."""
+
+import math
+import os
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from PIL import Image
+
+from inkwise.model.errors import BadInput, TooLarge
+from inkwise.model.ink import Ink, Source, decode, pixels, strokes
+from inkwise.model.ink.grey import Grey, flatten, shrink
+from inkwise.model.limits import DEFAULT_LIMITS, Limits
+
+PAGE_PIXELS = 16_000_000  # larger pages are scaled down
+PDF_DPI = 200
+DRAWN_HEIGHT = 48  # of a drawing's taller strokes, in pixels
+LONGEST_DRAWN = 3_000
+
+_pdfium = threading.Lock()  # it is not thread-safe
+
+
+@dataclass(frozen=True)
+class Page:
+    grey: Grey
+    scale: float = 1  # a pixel here, in the units of the source
+    origin: tuple[float, float] = (0, 0)
+
+
+@dataclass(frozen=True)
+class Document:
+    pages: Iterable[Page]  # decoded one at a time
+
+    @classmethod
+    def from_bytes(cls, content: bytes, limits: Limits = DEFAULT_LIMITS) -> Self:
+        decode.check_bytes(len(content), limits)
+        is_pdf = content[:1024].lstrip().startswith(b"%PDF")
+        return cls(_pdf_pages(content, limits) if is_pdf else _picture_pages(content, limits))
+
+    @classmethod
+    def from_pixels(cls, rows: Any, limits: Limits = DEFAULT_LIMITS) -> Self:
+        values = pixels.to_array(rows, limits)
+        grey = flatten(shrink(values, _longest_side(*values.shape[:2])))
+        return cls([Page(grey, values.shape[0] / grey.shape[0])])
+
+    @classmethod
+    def from_strokes(cls, drawing: Any, limits: Limits = DEFAULT_LIMITS) -> Self:
+        lines = strokes.check(drawing, limits)
+        if not lines:
+            return cls([Page(strokes.draw(lines))])
+        points = np.concatenate(lines)
+        longest = np.ptp(points, axis=0).max() or 1
+        height = np.percentile([np.ptp(line[:, 1]) for line in lines], 85) or longest
+        size = int(min(DRAWN_HEIGHT * longest / height, LONGEST_DRAWN))
+        brush, margin = 0.07 * DRAWN_HEIGHT / size, DRAWN_HEIGHT / size
+        x, y = points.min(axis=0) - longest * (margin + brush / 2)
+        return cls([Page(strokes.draw(lines, size, brush, margin), longest / size, (x, y))])
+
+
+def to_document(source: Source | Document, limits: Limits = DEFAULT_LIMITS) -> Document:
+    match source:
+        case Document():
+            return source
+        case Ink(drawing=None):
+            return Document([Page(source.grey)])
+        case Ink():
+            return Document.from_strokes(source.drawing, limits)
+        case bytes():
+            return Document.from_bytes(source, limits)
+        case str() | os.PathLike():
+            return Document.from_bytes(decode.read_file(Path(source), limits), limits)
+        case Image.Image():
+            return Document([_page(source, max(source.size))])
+        case _:
+            return Document.from_pixels(source, limits)
+
+
+def _longest_side(width: int, height: int) -> int:
+    return math.ceil(max(width, height) * min(1, math.sqrt(PAGE_PIXELS / (width * height))))
+
+
+def _page(image: Image.Image, longest: int) -> Page:
+    grey = decode.to_grey(image, _longest_side(*image.size))
+    return Page(grey, longest / max(grey.shape))
+
+
+def _picture_pages(content: bytes, limits: Limits) -> Iterator[Page]:
+    with decode.opened(content, limits) as image:
+        # Other formats' extra frames are animations or previews, not pages.
+        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        _check_pages(count, limits)
+        for number in range(count):
+            image.seek(number)
+            decode.check_pixels(image.width * image.height, limits)
+            longest = max(image.size)
+            decode.draft(image, math.ceil(longest / _longest_side(*image.size)))
+            yield _page(image, longest)
+
+
+def _pdf_pages(content: bytes, limits: Limits) -> Iterator[Page]:
+    import pypdfium2
+
+    try:
+        with _pdfium:
+            pdf = pypdfium2.PdfDocument(content)
+            count = len(pdf)
+        try:
+            _check_pages(count, limits)
+            for number in range(count):
+                with _pdfium, closing(pdf[number]) as page:
+                    points = page.get_width() * page.get_height()
+                    zoom = min(PDF_DPI / 72, math.sqrt(PAGE_PIXELS / points))
+                    with closing(page.render(zoom, grayscale=True)) as bitmap:
+                        grey = np.array(bitmap.to_pil().convert("L"))
+                yield Page(grey, PDF_DPI / 72 / zoom)
+        finally:
+            with _pdfium:
+                pdf.close()
+    except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError) as error:
+        raise BadInput(f"The PDF is damaged or locked ({error}). Save it again.") from error
+
+
+def _check_pages(count: int, limits: Limits) -> None:
+    if count > limits.max_pages:
+        raise TooLarge(
+            f"The file has {count:,} pages and the limit is {limits.max_pages}. Split it."
+        )

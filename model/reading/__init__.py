@@ -1,0 +1,1 @@
+"""Whole numbers and pages: layout, the line network, and its decoding."""

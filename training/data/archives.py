@@ -1,0 +1,76 @@
+"""A file, a folder or a zip as one table of files. Nothing is unpacked onto the disk."""
+
+import gzip
+import io
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from inkwise.model.errors import BadInput, TooLarge
+
+Files = dict[PurePosixPath, Callable[[], bytes]]
+
+ALWAYS_UNPACKED = 64 * 2**20
+MOST_EXPANSION = 200  # beyond that size; a CSV of pixels shrinks about 10 times, a bomb 1,000
+DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+def files_at(path: Path) -> Files:
+    """By their names without any .gz, and without hidden files or what macOS adds to a zip."""
+    found: dict[str, Callable[[], bytes]]
+    if path.is_dir():
+        inside = (file for file in path.rglob("*") if file.is_file())
+        found = {file.relative_to(path).as_posix(): file.read_bytes for file in inside}
+    elif _without_gz(path.name).lower().endswith(".zip"):
+        is_packed_again = path.suffix.lower() == ".gz"
+        archive = zipfile.ZipFile(io.BytesIO(_read(path.read_bytes)) if is_packed_again else path)
+        members = (member for member in archive.infolist() if not member.is_dir())
+        found = {member.filename: partial(_from_zip, archive, member) for member in members}
+    else:
+        return {as_name(path.name): partial(_read, path.read_bytes)}
+    files = {as_name(name): partial(_read, found[name]) for name in sorted(found)}
+    return {
+        name: read
+        for name, read in files.items()
+        if not any(part.startswith((".", "__MACOSX")) for part in name.parts)
+    }
+
+
+def as_name(text: str) -> PurePosixPath:
+    """The same name whether Windows, macOS or Linux wrote it."""
+    return PurePosixPath(unicodedata.normalize("NFC", _without_gz(text).replace("\\", "/")))
+
+
+def check_expansion(packed: int, unpacked: int) -> None:
+    if unpacked > _room_for(packed):
+        raise TooLarge(f"It unpacks to over {MOST_EXPANSION} times its size. Unpack it yourself.")
+
+
+def _room_for(packed: int) -> int:
+    return max(ALWAYS_UNPACKED, MOST_EXPANSION * packed)
+
+
+def _without_gz(name: str) -> str:
+    return name[:-3] if name.lower().endswith(".gz") else name
+
+
+def _from_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    check_expansion(member.compress_size, member.file_size)
+    with archive.open(member) as file:
+        return file.read(member.file_size)
+
+
+def _read(read: Callable[[], bytes]) -> bytes:
+    try:
+        content = read()
+        if not content.startswith(b"\x1f\x8b"):
+            return content
+        with gzip.open(io.BytesIO(content)) as file:
+            unpacked = file.read(_room_for(len(content)) + 1)
+    except DAMAGE as error:
+        raise BadInput(f"It cannot be read or unpacked ({error}).") from error
+    check_expansion(len(content), len(unpacked))
+    return unpacked

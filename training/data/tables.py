@@ -1,0 +1,152 @@
+"""CSV files: of 784 pixels and a label a row, or of file names and labels."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from inkwise.model.errors import BadInput
+from inkwise.model.ink.decode import SUFFIXES
+from inkwise.training.data.archives import Files, as_name
+from inkwise.training.data.sample import Sample, tidy_label
+from inkwise.training.text import as_text
+
+Row = tuple[int, list[str]]  # its line, and its cells
+Skip = Callable[[str], None]
+
+PIXELS = 784
+LABEL_HEADINGS = ("label", "labels", "digit", "class", "target", "number", "value", "y")
+LOOK_AHEAD = 200
+
+
+def read_table(
+    name: PurePosixPath, content: bytes, beside: Callable[[], Files], skip: Skip
+) -> Iterator[Sample]:
+    rows = _rows(as_text(content))
+    head = list(islice(rows, LOOK_AHEAD))
+    if any(len(cells) >= PIXELS for _, cells in head):
+        return _pixel_rows(name, head, rows, skip)
+    return _picture_rows(name, [*head, *rows], beside(), skip)
+
+
+def _rows(text: str) -> Iterator[Row]:
+    start = text[:50_000].splitlines()[:20]
+    delimiter = max(
+        ";\t|,", key=lambda mark: sorted(map(len, csv.reader(start, delimiter=mark)))[::-1]
+    )
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    for cells in reader:
+        if any(cell.strip() for cell in cells):
+            yield reader.line_num, cells
+
+
+def _label_heading(rows: list[Row]) -> int | None:
+    """The column that the nearest header above the data calls a label."""
+    for _, cells in reversed(rows):
+        headings = [cell.strip().lower() for cell in cells]
+        for heading in LABEL_HEADINGS:
+            if heading in headings and len(headings) > 1:
+                return headings.index(heading)
+    return None
+
+
+def _numbers(cells: list[str]) -> np.ndarray | None:
+    try:
+        return np.array(cells, np.float32)
+    except ValueError:
+        return _numbers([c.replace(",", ".") for c in cells]) if "," in "".join(cells) else None
+
+
+def _pixel_rows(
+    name: PurePosixPath, head: list[Row], rest: Iterator[Row], skip: Skip
+) -> Iterator[Sample]:
+    def is_data(cells: list[str]) -> bool:
+        middle = _numbers(cells[PIXELS // 2 : PIXELS - 1]) if len(cells) >= PIXELS else None
+        return middle is not None and middle.max() <= 255  # a header may number its columns
+
+    first = next((place for place, (_, cells) in enumerate(head) if is_data(cells)), len(head))
+    data = [cells for _, cells in head[first:] if is_data(cells)]
+    filled = [
+        column for column in range(min(map(len, data), default=0)) if any(r[column] for r in data)
+    ]
+    label = _label_heading(head[:first])
+    if label is None and len(filled) == PIXELS + 1:
+        # A picture's corner is always paper, so the end that varies holds the labels.
+        ends = [end for end in (filled[0], filled[-1]) if len({row[end] for row in data}) > 1]
+        label = ends[0] if len(ends) == 1 else None
+    if label is None:
+        raise BadInput("No column is clearly the label. Add a header that names one `label`.")
+    columns = [column for column in filled if column != label]
+    if (
+        len(columns) == PIXELS + 1
+        and first
+        and head[first - 1][1][columns[0]].lower() in ("", "id")
+    ):
+        columns = columns[1:]  # a row number
+    if len(columns) != PIXELS:
+        raise BadInput(f"Its rows have {len(columns)} pixels beside the label, not {PIXELS}.")
+    for line, cells in chain(head[first:], rest):
+        pixels = (
+            _numbers([cells[c] for c in columns]) if len(cells) > max(label, columns[-1]) else None
+        )
+        if pixels is None:
+            skip(f"{name}, line {line}: it is not {PIXELS} numbers and a label.")
+            continue
+        is_bytes = np.array_equal(pixels, pixels.clip(0, 255).round())
+        stored = pixels.astype(np.uint8) if is_bytes else pixels
+        yield Sample(stored, tidy_label(cells[label]), f"{name}, line {line}")
+
+
+def _picture_rows(
+    name: PurePosixPath, rows: list[Row], files: Files, skip: Skip
+) -> Iterator[Sample]:
+    def picture_in(cells: list[str]) -> int | None:
+        names = (as_name(cell.strip()) for cell in cells)
+        return next((c for c, n in enumerate(names) if n.suffix.lower() in SUFFIXES), None)
+
+    listed = [
+        (line, cells, column) for line, cells in rows if (column := picture_in(cells)) is not None
+    ]
+    if not listed:
+        raise BadInput(f"It has neither pictures' file names nor {PIXELS} pixels a row.")
+    label = _label_heading([row for row in rows if row[0] < listed[0][0]])
+    if label is None:
+        filled = {
+            c
+            for _, cells, column in listed
+            for c, v in enumerate(cells)
+            if v.strip() and c != column
+        }
+        if len(filled) != 1:
+            raise BadInput("No column is clearly the label. Add a header that names one `label`.")
+        (label,) = filled
+    find = _finder(name.parent, files)
+    for line, cells in (row for row in rows if row[0] >= listed[0][0]):
+        column = picture_in(cells)
+        matches = find(as_name(cells[column].strip())) if column is not None else []
+        if len(matches) != 1:
+            why = "several pictures have that name" if matches else "no such picture is here"
+            skip(f"{name}, line {line} ({cells[column or 0].strip()[:80]}): {why}.")
+            continue
+        tidy = tidy_label(cells[label] if label < len(cells) else "")
+        yield Sample(files[matches[0]], tidy, str(matches[0]))
+
+
+def _finder(folder: PurePosixPath, files: Files) -> Callable[[PurePosixPath], list[PurePosixPath]]:
+    """Finds a name beside the table; failing that, anywhere and in any letter case."""
+    by_name = defaultdict(list)
+    for file in files:
+        by_name[file.name.lower()].append(file)
+
+    def find(wanted: PurePosixPath) -> list[PurePosixPath]:
+        if folder / wanted in files:
+            return [folder / wanted]
+        namesakes = by_name[wanted.name.lower()]
+        same_folder = [f for f in namesakes if f.parent.name.lower() == wanted.parent.name.lower()]
+        return same_folder or namesakes
+
+    return find
