@@ -149,7 +149,7 @@ async def weights(
     layer: Annotated[str, Query(examples=["conv1"])],
     unit: Annotated[int, Query(examples=[0])],
 ) -> Response:
-    """One unit's weights, with batch normalisation folded in: `output`, or an LSTM's gates."""
+    """One unit's weights, batch normalisation folded in: `output`, an LSTM's gates, or none."""
     service, recognizer, _ = options(request)
     work = partial(anatomy.unit_weights, recognizer.checkpoint, layer, unit)
     return reply(await service.on_thread(work))

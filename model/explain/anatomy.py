@@ -9,7 +9,7 @@ from inkwise.model.checkpoint import Checkpoint, Member, Weights
 from inkwise.model.errors import BadInput
 from inkwise.model.explain.encoding import as_floats
 from inkwise.model.networks.ops import NORM_EPSILON
-from inkwise.model.networks.spec import Conv, Dense, Lstm, NetworkSpec, Placed, Pool
+from inkwise.model.networks.spec import Conv, Dense, Elman, Lstm, NetworkSpec, Placed, Pool
 
 GATES = ("input_gate", "forget_gate", "candidate", "output_gate")  # as an LSTM's kernel has them
 
@@ -33,17 +33,24 @@ def find_layer(spec: NetworkSpec, name: str) -> Placed:
 
 
 def unit_weights(checkpoint: Checkpoint, layer_name: str, unit: int) -> dict[str, Any]:
-    """The weighted sums that one map, neuron or LSTM cell computes, by name."""
+    """The weighted sums that one map, neuron or LSTM cell computes, by name; there may be none."""
     spec, weights = checkpoint.single("explain")
     layer = find_layer(spec, layer_name)
-    if not isinstance(layer.spec, Conv | Dense | Lstm):
-        raise BadInput(f"{layer.name} has no weighted sums. Choose a conv, dense or lstm layer.")
     count = layer.output_shape[-1]
     if not 0 <= unit < count:
         raise BadInput(f"unit must be from 0 to {count - 1} for {layer.name}.")
     own = {name: weights[f"{layer.name}.{name}"] for name in layer.weight_shapes}
-    if isinstance(layer.spec, Lstm):
-        return {gate: _column(own, place * count + unit) for place, gate in enumerate(GATES)}
+    match layer.spec:
+        case Lstm():
+            return {gate: _column(own, place * count + unit) for place, gate in enumerate(GATES)}
+        case Conv(table=tuple()):
+            own["kernel"] = own["kernel"] * layer.spec.connections(layer.input_shape[2])
+        case Pool(method="subsample", window=window):  # a flat kernel over the unit's own map
+            own["kernel"] = np.ones((*window, 1, 1)) * own["scale"] / np.prod(window)
+        case Conv() | Dense() | Elman():
+            pass
+        case _:
+            return {}
     return {"output": _column(own, unit)}
 
 

@@ -3,6 +3,7 @@
 import { fromBase64, toBase64 } from "./base64.js";
 import { report } from "./connection.js";
 import { byId } from "./dom.js";
+import { knownView } from "./explorer/explorer.js";
 import { loadPicture } from "./ink/picture.js";
 import { DISTORTION_RANGES } from "./ink/sliders.js";
 import { notify } from "./notice.js";
@@ -11,7 +12,6 @@ import { state, UNDISTORTED, update, watch } from "./store.js";
 const NAMES = /** @type {const} */ (["model", "view", "layer"]);
 const INDICES = /** @type {const} */ (["unit", "cell", "source", "step", "digit"]);
 const DISTORTIONS = /** @type {(keyof Distortion)[]} */ (Object.keys(UNDISTORTED));
-const MOST_PICTURE_BYTES = 12_000;
 const QUIET_MS = 400; // browsers limit how often the address may change
 const ORIGIN = 1024; // a point takes twelve bits each way, and may lie off the pad
 
@@ -33,7 +33,7 @@ function save() {
   for (const key of DISTORTIONS) fields.set(key, `${distortion[key] || ""}`);
   if (state.view === "layers") fields.delete("view");
   fields.set("ink", sketch.strokes.map(encodeStroke).join("."));
-  if (sketch.picture && !isPictureTooLarge()) fields.set("picture", toBase64(sketch.picture.bytes));
+  fields.set("picture", sketch.picture?.encoded ?? "");
   const hash = `${new URLSearchParams([...fields].filter(([, value]) => value))}`;
   history.replaceState(null, "", hash ? `#${hash}` : location.pathname + location.search);
 }
@@ -52,11 +52,12 @@ async function restore() {
     const { min, max } = DISTORTION_RANGES[key];
     distortion[key] = Math.min(max, Math.max(min, Number(fields.get(key)) || 0));
   }
-  update({ ...choices, view: choices.view || "layers", distortion });
+  update({ ...choices, view: knownView(choices.view), distortion });
   try {
     const strokes = (fields.get("ink") ?? "").split(".").filter(Boolean).map(decodeStroke);
     const file = fields.get("picture");
-    update({ sketch: { strokes, picture: file ? await loadPicture(fromBase64(file)) : null } });
+    const picture = file ? await loadPicture(new Blob([fromBase64(file)])) : null;
+    update({ sketch: { strokes, picture } });
   } catch (error) {
     const isDamaged = error instanceof DOMException || error instanceof RangeError;
     report(isDamaged ? new Error("The drawing in this link is damaged. Ask for it again.") : error);
@@ -65,7 +66,8 @@ async function restore() {
 
 async function share() {
   save();
-  const caveat = isPictureTooLarge() ? " Your picture is too large to go in it." : "";
+  const isTooLarge = state.sketch.picture?.encoded === null;
+  const caveat = isTooLarge ? " Your picture is too large to go in it." : "";
   try {
     await navigator.clipboard.writeText(location.href);
     notify(`Link copied.${caveat}`);
@@ -73,10 +75,6 @@ async function share() {
     // There is no clipboard over plain HTTP.
     notify(`The link is in the address bar: copy it from there.${caveat}`);
   }
-}
-
-function isPictureTooLarge() {
-  return (state.sketch.picture?.bytes.length ?? 0) > MOST_PICTURE_BYTES;
 }
 
 /** @param {Stroke} stroke */

@@ -7,8 +7,6 @@ import { chosenLayer, chosenModel, comparedModels } from "./selection.js";
 import { state, update, watch } from "./store.js";
 import { fromFloats, fromLevels } from "./tensor.js";
 
-const WEIGHTED_KINDS = ["conv", "dense", "lstm"];
-
 let askAboutModel = enquirer();
 
 export function startReading() {
@@ -24,6 +22,7 @@ export function startReading() {
 /** @returns {Promise<Reading>} */
 async function read() {
   const [ask, model, compared] = [askAboutInk(), chosenModel(), comparedModels()];
+  const { sketch } = state;
   /** @type {Anatomy} */
   const anatomy = await askAboutModel("explain/network", { model: model.name });
   const layers = anatomy.members.length === 1 ? anatomy.members[0].layers : [];
@@ -38,6 +37,7 @@ async function read() {
   const [opened, ...replies] = await Promise.all([opening, ...compared.map(opinion)]);
   const pass = traced ? unpack(replies[compared.indexOf(traced)]) : null;
   return {
+    sketch,
     predictions: new Map(compared.map(({ name }, index) => [name, replies[index]])),
     model,
     anatomy,
@@ -75,8 +75,8 @@ function details(model, layers) {
  */
 async function open(model, layer, unit) {
   const query = { model: model.name, layer: layer.name, unit };
-  const hasWeights = WEIGHTED_KINDS.includes(layer.kind);
-  const sums = hasWeights ? await askAboutModel("explain/weights", query) : {};
+
+  const sums = layer.parameters ? await askAboutModel("explain/weights", query) : {};
   return { layer: layer.name, unit, sums };
 }
 

@@ -21,6 +21,7 @@ export const state = {
   layer: "",
   unit: null,
   cell: null,
+  pointed: null,
   source: null,
   step: null,
   digit: null,
@@ -28,6 +29,11 @@ export const state = {
   offline: false,
   dark: false,
 };
+
+/** @param {Sketch} sketch */
+export function hasInk({ strokes, picture }) {
+  return strokes.length > 0 || picture !== null;
+}
 
 /** @type {{keys: (keyof State)[], listener: () => void}[]} */
 const watchers = [];

@@ -38,7 +38,13 @@ interface Explanation extends Prediction {
 interface Layer {
   name: string;
   kind: string;
-  settings: { activation?: string; method?: string; along?: string; size?: number };
+  settings: {
+    activation?: string;
+    steepness?: number;
+    method?: string;
+    along?: string;
+    size?: number;
+  };
   input_shape: number[];
   shape: number[];
   window: { size: Pair; stride: Pair; margin: Pair } | null;
@@ -91,7 +97,9 @@ interface Stroke {
 
 /** An uploaded file, and how the server decoded it. */
 interface Picture {
-  bytes: Uint8Array<ArrayBuffer>;
+  file: Blob;
+  /** The file in base64, if it is small enough for a link. */
+  encoded: string | null;
   bitmap: ImageBitmap;
   paper: number;
 }
@@ -130,6 +138,7 @@ interface Pass {
 
 /** All that the server said of one state of the ink. */
 interface Reading {
+  sketch: Sketch;
   predictions: Map<string, Prediction>;
   model: ModelInfo;
   anatomy: Anatomy;
@@ -160,6 +169,8 @@ interface State extends Scene {
   unit: number | null;
   /** A map's cell, counted row by row. */
   cell: number | null;
+  /** The cell under the pointer, which is shown in passing. */
+  pointed: { map: number; cell: number } | null;
   /** The input map whose part in a convolution is laid out. */
   source: number | null;
   step: number | null;
@@ -183,8 +194,9 @@ interface Box {
   columns: number;
 }
 
-/** Colours for values from -limit to limit, as opaque RGBA pixels. */
+/** Colours for values from `least` to `limit`, as opaque RGBA pixels. */
 interface Scale {
+  least: number;
   limit: number;
   pixel(value: number): number;
 }

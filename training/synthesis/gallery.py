@@ -17,7 +17,7 @@ from inkwise.training.synthesis.glyphs import Hand, templates
 FILE = Path(static.__file__).with_name("gallery.json")
 PAD_SIDE = 512  # the page's unit of length
 INK_SIDE = 330
-PHOTO_SEED = 3
+PHOTO_SEED = 12  # gives lined paper
 
 DIGITS = {
     "A slashed zero": ("0", "slashed"),

@@ -22,9 +22,10 @@ export function startOpinions() {
     byId("opinions").replaceChildren(...opinions.map(({ element }) => element));
     showAll();
   });
-  render(["reading", "writing"], showAll);
+  render(["reading", "writing", "offline"], showAll);
 
   function showAll() {
+    byId("opinions").classList.toggle("settled", !state.writing);
     for (const { show } of opinions) show();
   }
 }
@@ -48,9 +49,9 @@ function opinion({ name, kind, refuses }) {
     const prediction = state.reading?.predictions.get(name);
     if (!prediction) return;
     const { tone, brief } = inWords(prediction);
-    element.dataset.status = tone;
-    setText(answer, brief);
-    bars.show(prediction.probabilities);
+    element.dataset.status = state.offline ? "offline" : tone;
+    setText(answer, state.offline ? "–" : brief);
+    bars.show(state.offline ? null : prediction.probabilities);
   };
   return { element, show };
 }

@@ -1,7 +1,7 @@
 // Each status in plain words.
 
 import { percent } from "../format.js";
-import { state } from "../store.js";
+import { hasInk, state } from "../store.js";
 
 /** @typedef {{tone: string, symbol: string, title: string, brief: string, reason: string}} Words */
 
@@ -60,6 +60,7 @@ export function inWords({ model, status, digit, confidence }) {
   }
   // Half of a 4 is no digit, and saying so between its strokes would only distract.
   if (state.writing) return WITHOUT_DIGIT.waiting;
-  const hasInk = state.sketch.strokes.length || state.sketch.picture;
-  return WITHOUT_DIGIT[status === "blank" && hasInk ? "faint" : status];
+
+  const isFaint = status === "blank" && state.reading && hasInk(state.reading.sketch);
+  return WITHOUT_DIGIT[isFaint ? "faint" : status];
 }

@@ -37,12 +37,17 @@ export function operator(symbol) {
  * @param {(string | [string, number])[]} parts
  */
 export function equation(...parts) {
-  const terms = parts.map((part) => {
-    if (typeof part === "string") return operator(part);
-    const [name, value] = part;
-    return html("span", { class: "term" }, html("b", {}, decimal(value)), html("small", {}, name));
-  });
-  return html("p", { class: "equation" }, ...terms);
+  // An operator stays on the line of the number that follows it.
+  const links = [html("span")];
+  for (const part of parts) {
+    if (typeof part === "string") {
+      links.push(html("span", {}, operator(part)));
+    } else {
+      const [name, value] = [html("small", {}, part[0]), html("b", {}, decimal(part[1]))];
+      links[links.length - 1].append(html("span", { class: "term" }, value, name));
+    }
+  }
+  return html("p", { class: "equation" }, ...links.filter((link) => link.hasChildNodes()));
 }
 
 /**

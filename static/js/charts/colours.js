@@ -46,6 +46,7 @@ function scale(kind, limit, power) {
   const table = tables.get(stops) ?? buildTable(stops);
   tables.set(stops, table);
   return {
+    least: kind === "ink" ? 0 : -limit,
     limit,
     pixel(value) {
       const strength = Math.min(1, Math.abs(value) / limit) ** power;

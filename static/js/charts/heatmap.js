@@ -94,9 +94,10 @@ export class Heatmap {
     });
   }
 
-  /** @param {(cell: number) => void} point */
+  /** @param {(cell: number | null) => void} point Gets null when the pointer leaves. */
   onPoint(point) {
     this.element.addEventListener("pointermove", (event) => point(this.#cellUnder(event)));
+    this.element.addEventListener("pointerleave", () => point(null));
   }
 
   /** @param {MouseEvent} event */

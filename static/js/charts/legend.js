@@ -10,21 +10,26 @@ const SHADES = 101;
  */
 export function legend(caption) {
   const ramp = new Heatmap();
-  const [least, most] = [html("span"), html("span")];
-  const ticks = html("span", { class: "ticks" }, least, html("span", {}, "0"), most);
-  const key = html("span", { class: "key" }, ramp.element, ticks);
+  const ticks = [html("span"), html("span"), html("span")];
+  const key = html(
+    "span",
+    { class: "key" },
+    ramp.element,
+    html("span", { class: "ticks" }, ...ticks),
+  );
   return {
     element: html("p", { class: "legend" }, key, html("span", {}, caption)),
     /** @param {Scale} scale */
     show(scale) {
-      const { limit } = scale;
+      const { least, limit } = scale;
+      /** @param {number} share */
+      const along = (share) => least + share * (limit - least);
       const places = Math.max(1, 1 - Math.floor(Math.log10(limit)));
-      ramp.show(
-        { rows: 1, columns: SHADES, at: (_, x) => limit * ((2 * x) / (SHADES - 1) - 1) },
-        scale,
-      );
-      setText(least, decimal(-limit, places));
-      setText(most, decimal(limit, places));
+      ramp.show({ rows: 1, columns: SHADES, at: (_, x) => along(x / (SHADES - 1)) }, scale);
+      for (const [at, tick] of ticks.entries()) {
+        const value = along(at / 2);
+        setText(tick, decimal(value, value ? places : 0));
+      }
     },
   };
 }

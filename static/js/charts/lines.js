@@ -51,7 +51,9 @@ export function lineChart({ label, series, across, format, top, cursor }) {
   }
   for (const { points, style, peakLabel } of series) {
     const path = points.map(([x, y]) => `${toX(x)} ${toY(y)}`).join("L");
-    chart.append(svg("path", { class: `series ${style}`, d: `M${path}h0` }));
+    chart.append(svg("path", { class: `series ${style}`, d: `M${path}` }));
+    if (points.length === 1)
+      chart.append(svg("path", { class: `series dot ${style}`, d: `M${path}h0` }));
     if (!peakLabel) continue;
     const [x, y] = points.reduce((best, point) => (point[1] > best[1] ? point : best));
     chart.append(svg("text", { class: "peak", x: toX(x), y: toY(y) - 6 }, peakLabel));

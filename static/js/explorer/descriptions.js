@@ -31,10 +31,25 @@ const BY_KIND = {
     `${whole(shape[1])} cells carry a memory from one slice to the next. At each step, gates ` +
       "decide what each cell forgets, what it takes in and what it passes on.",
   ],
+  elman: ({ shape }) => [
+    "Plain recurrence",
+    `At each step, each of these ${whole(shape[1])} neurons weighs the new input and what the ` +
+      "whole layer said at the step before.",
+  ],
+  rbf: () => [
+    "Distances",
+    "Each output measures how far the layer before is from its own fixed pattern. The nearest " +
+      "pattern scores highest.",
+  ],
 };
 
 /** @type {Record<string, string>} */
-const POOLING = { max: ", its largest", average: ", its average" };
+const POOLING = {
+  max: ", its largest",
+  average: ", its average",
+  l2: ", the root of its summed squares",
+  subsample: ", its average with a learnt gain and bias",
+};
 
 /**
  * A title and an explanation, for a kind that this page has never heard of too.

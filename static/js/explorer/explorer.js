@@ -3,7 +3,7 @@
 import { fillGroup, markChosen } from "../choices.js";
 import { button, byId } from "../dom.js";
 import { chosenLayer, chosenModel } from "../selection.js";
-import { render, state, update } from "../store.js";
+import { hasInk, render, state, update } from "../store.js";
 import { aboutView } from "./about.js";
 import { attributionView } from "./attribution.js";
 import { layersView } from "./layers.js";
@@ -18,6 +18,11 @@ const VIEWS = [
   { name: "about", title: "About the model", build: aboutView },
 ];
 
+/** @param {string | undefined} wanted */
+export function knownView(wanted) {
+  return VIEWS.find(({ name }) => name === wanted)?.name ?? "layers";
+}
+
 export function startExplorer() {
   startModelChoice();
   const tabs = VIEWS.map(({ name, title }) => {
@@ -29,15 +34,25 @@ export function startExplorer() {
   /** @type {{stages?: (reading: Reading) => void, view?: View, model?: ModelInfo, key?: string}} */
   const built = {};
   render(
-    ["reading", "view", "layer", "unit", "cell", "source", "step", "digit", "writing", "dark"],
+    [
+      "reading",
+      "view",
+      "layer",
+      "unit",
+      "cell",
+      "pointed",
+      "source",
+      "step",
+      "digit",
+      "writing",
+      "dark",
+    ],
     () => {
       const { reading } = state;
       byId("explorer").hidden = !reading;
       if (!reading) return;
-      const place = Math.max(
-        0,
-        VIEWS.findIndex(({ name }) => name === state.view),
-      );
+      byId("explorer").classList.toggle("inkless", !hasInk(reading.sketch));
+      const place = VIEWS.findIndex(({ name }) => name === state.view);
       const key = `${place} ${chosenLayer(reading.layers)}`;
       if (built.model !== reading.model) built.stages = overview(byId("overview"), reading);
       if (built.model !== reading.model || built.key !== key) {

@@ -23,6 +23,7 @@ export function layersView({ layers, anatomy }) {
   const isLast = place === layers.length - 1;
   const names = isLast ? anatomy.classes : null;
   const [title, explanation] = describeLayer(layer, isLast);
+  // For a vector, a sequence and a stack of maps.
   const build = [neuronsView, sequenceView, mapsView][layer.shape.length - 1];
   const body = build(layers, place, names);
   const heading = html("h3", {}, title, html("small", {}, layer.name));

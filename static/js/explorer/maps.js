@@ -20,18 +20,15 @@ import { windowDetail } from "./window.js";
 export function mapsView(layers, place) {
   const layer = layers[place];
   const [rows, columns, count] = layer.shape;
-  let pointed = 0;
   const tiles = Array.from({ length: count }, (_, map) => {
     const tile = new Heatmap();
-    tile.onPoint((cell) => {
-      pointed = map;
-      update({ cell });
-    });
+    tile.onPoint((cell) => update({ pointed: cell === null ? null : { map, cell } }));
     return tile;
   });
-  const buttons = tiles.map(({ element }, unit) =>
-    button({ "aria-label": `Map ${unit + 1}` }, () => update({ unit, source: null }), element),
-  );
+  const buttons = tiles.map(({ element }, unit) => {
+    const open = () => update({ unit, cell: state.pointed?.cell ?? null, source: null });
+    return button({ "aria-label": `Map ${unit + 1}` }, open, element);
+  });
   const grid = html("div", { class: "maps", role: "toolbar", "aria-label": "Feature maps" });
   grid.style.setProperty("--tile", `${Math.min(96, Math.max(28, 300 / Math.sqrt(count)))}px`);
   fillGroup(grid, buttons);
@@ -44,6 +41,13 @@ export function mapsView(layers, place) {
       (layer.window ? "Open a map to follow its arithmetic." : ""),
   );
   const sides = [html("div", {}, grid, key.element), html("div", {}, trail.element, hint)];
+  /** @param {number} cell */
+  const boxOf = (cell) => ({
+    top: Math.min(rows - 1, Math.floor(cell / columns)),
+    left: cell % columns,
+    rows: 1,
+    columns: 1,
+  });
   /** @type {Pass | undefined} */
   let painted;
   let paintedDark = state.dark;
@@ -58,13 +62,17 @@ export function mapsView(layers, place) {
         }
         key.show(scales[place]);
       }
-      const map = opened?.unit ?? pointed;
-      const strongest = () => strongestCell(mapOf(pass.outputs[place], map));
-      const cell = Math.min(state.cell ?? strongest(), rows * columns - 1);
-      const box = { top: Math.floor(cell / columns), left: cell % columns, rows: 1, columns: 1 };
+      const pointed = state.pointed && state.pointed.map < count ? state.pointed : null;
+      const open = opened?.unit ?? 0;
+      const chosen = state.cell ?? strongestCell(mapOf(pass.outputs[place], open));
+      const { map, cell } = pointed ?? { map: open, cell: chosen };
       markChosen(buttons, opened?.unit ?? null);
-      const source = detail.show(pass, opened, box) ?? (layer.kind === "conv" ? 0 : map);
-      trail.show(pass, scales, { map, source, box });
+      const source = detail.show(pass, opened, boxOf(map === open ? cell : chosen));
+      trail.show(pass, scales, {
+        map,
+        source: source ?? (layer.kind === "conv" ? 0 : map),
+        box: boxOf(cell),
+      });
     },
   };
 }
@@ -89,8 +97,8 @@ function fieldTrail(layers, place) {
   const ink = new Heatmap("The cell's receptive field on the ink", "field-on-ink");
   const before = new Heatmap("The cell's window in the layer before", "field-before");
   const own = new Heatmap("Cell of the map", "own-map");
-  own.onChoose((cell) => update({ cell }));
-  own.onPoint((cell) => update({ cell }));
+  own.onChoose((cell) => update({ cell, pointed: null }));
+  own.onPoint((cell) => update({ pointed: cell === null ? null : { map: state.unit ?? 0, cell } }));
   const captions = [html("span"), html("span"), html("span")];
   const hasBefore = previous?.shape.length === 3;
   const figures = [

@@ -15,10 +15,14 @@ const STRONGEST = 6;
  * @param {Layer} layer
  * @param {string} name
  * @param {number} value
+ * @param {string} first What comes before the activation, such as a way of pooling.
  * @returns {Parameters<typeof equation>}
  */
-export function throughActivation({ settings: { activation = "none" } }, name, value) {
-  return [activation === "none" ? "→" : `→ ${activation} →`, [name, value]];
+export function throughActivation({ kind, settings }, name, value, first = "") {
+  const { activation = kind === "elman" ? "tanh" : "none", steepness = 1 } = settings;
+  const steps = [first, steepness === 1 ? "" : `× ${steepness}`, activation.replace(/^none$/, "")];
+  const route = steps.filter(Boolean).map((step) => `${step.replaceAll("_", " ")} → `);
+  return [`→ ${route.join("")}`.trim(), [name, value]];
 }
 
 /**
@@ -72,6 +76,10 @@ export function neuronDetail(layers, place, names) {
         .slice(0, STRONGEST)
         .map((at) => [inputName(shape, at), ...[given, kernel, terms].map((v) => decimal(v[at]))]);
       const total = dot(given, kernel);
+      const lastState = step ? atStep(pass.outputs[place], step - 1) : new Float32Array();
+      const recalled = sum.recurrent ? dot(lastState, fromFloats(sum.recurrent).values) : 0;
+      /** @type {Parameters<typeof equation>} */
+      const recall = sum.recurrent ? ["+", ["last state", recalled]] : [];
       const value = atStep(pass.outputs[place], step)[opened.unit];
       setText(
         heading,
@@ -83,10 +91,11 @@ export function neuronDetail(layers, place, names) {
       result.replaceChildren(
         equation(
           [`${terms.length} products`, total],
+          ...recall,
           "+",
           ["bias", sum.bias],
           "=",
-          ["sum", total + sum.bias],
+          ["sum", total + recalled + sum.bias],
           ...throughActivation(layer, names ? "score" : "activation", value),
         ),
       );

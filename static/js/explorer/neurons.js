@@ -10,7 +10,7 @@ import { atStep, peak, wrapped } from "../tensor.js";
 import { neuronDetail } from "./neuron.js";
 import { layerScales } from "./scales.js";
 
-const ASPECT = 4;
+const ASPECT = 2;
 
 /**
  * @param {Layer[]} layers
@@ -27,7 +27,7 @@ export function neuronsView(layers, place, names) {
     /** @type {(pass: Pass, opened: Opened | null, step?: number) => void} */
     show(pass, opened, step = 0) {
       neurons.show(atStep(pass.outputs[place], step), layerScales(pass)[place]);
-      hint.hidden = layer.kind !== "dense" || opened !== null;
+      hint.hidden = !layer.parameters || opened !== null;
       detail.show(pass, opened, step);
     },
   };

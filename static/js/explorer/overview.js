@@ -12,6 +12,8 @@ import { mapOf, wrapped } from "../tensor.js";
 import { layerScales } from "./scales.js";
 
 const MOST_MAPS_ACROSS = 3;
+const MOST_UNITS_ACROSS = 32;
+const MOST_STAGES_ON_A_PHONE = 6;
 
 /**
  * Fills `group` with the stages, and gives the function that updates them.
@@ -23,7 +25,14 @@ export function overview(group, { anatomy, layers, model }) {
   const thumbnails = layers.map(thumbnail);
   const [digit, share] = [html("span", { class: "stage-answer" }), html("span")];
   const middle = layers.map(({ name, shape }, place) => {
-    const choice = { view: "layers", layer: name, unit: null, cell: null };
+    const choice = {
+      view: "layers",
+      layer: name,
+      unit: null,
+      cell: null,
+      pointed: null,
+      source: null,
+    };
     return stage(thumbnails[place].element, name, dimensions(shape), choice);
   });
   if (!layers.length) {
@@ -38,6 +47,8 @@ export function overview(group, { anatomy, layers, model }) {
     stage(digit, "answer", share, { view: "why", digit: null }),
   ];
   fillGroup(group, stages);
+  const phoneRows = Math.ceil(stages.length / MOST_STAGES_ON_A_PHONE);
+  group.style.setProperty("--stages-across", `${Math.ceil(stages.length / phoneRows)}`);
 
   return (/** @type {Reading} */ { pass, seen, predictions }) => {
     if (seen) input.show(mapOf(seen), inkScale());
@@ -72,7 +83,7 @@ function stage(picture, name, caption, choice) {
 }
 
 /**
- * A layer's first few maps, its sequence with time running down, or its vector in rows.
+ * A layer's first few maps, its first units with time running down, or its vector in rows.
  * @param {Layer} layer
  */
 function thumbnail({ shape }) {
@@ -85,7 +96,9 @@ function thumbnail({ shape }) {
     /** @type {(output: Tensor, scale: Scale) => void} */
     show(output, scale) {
       for (const [map, tile] of tiles.entries()) {
-        tile.show(shape.length === 1 ? wrapped(output.values) : mapOf(output, map), scale);
+        const plane = shape.length === 1 ? wrapped(output.values) : mapOf(output, map);
+        const columns = shape.length === 2 ? Math.min(shape[1], MOST_UNITS_ACROSS) : plane.columns;
+        tile.show({ ...plane, columns }, scale);
       }
     },
   };

@@ -32,7 +32,7 @@ export function windowDetail(layer, place) {
   source.addEventListener("change", () => update({ source: source.selectedIndex }));
 
   /**
-   * Gives the input map whose numbers are shown, if any are.
+   * Gives the input map whose part in a convolution is laid out, if any.
    * @param {Pass} pass
    * @param {Opened | null} opened
    * @param {Box} cell
@@ -49,19 +49,20 @@ export function windowDetail(layer, place) {
     if (!sum) {
       working.replaceChildren(
         numberGrid("Window", crop(mapOf(input, opened.unit), window)),
-        equation(`→ ${layer.settings.method ?? layer.kind} →`, ["this cell", value]),
+        equation(...throughActivation(layer, "this cell", value, layer.settings.method)),
       );
-      return opened.unit;
+      return null;
     }
     const kernel = fromFloats(sum.weights, sum.shape);
+    const read = layer.kind === "conv" ? input : onlyMap(input, opened.unit);
     source.selectedIndex = Math.min(state.source ?? heaviestMap(kernel), sources - 1);
-    const { grids, terms } = convolution(input, kernel, window, source.selectedIndex, sum.bias);
+    const { grids, terms } = convolution(read, kernel, window, source.selectedIndex, sum.bias);
     working.replaceChildren(...grids);
     result.replaceChildren(
       equation(...terms, ...throughActivation(layer, "this cell", value)),
       note(FINE_PRINT),
     );
-    return source.selectedIndex;
+    return layer.kind === "conv" ? source.selectedIndex : null;
   }
   return { element, show };
 }
@@ -111,4 +112,13 @@ function heaviestMap(kernel) {
     Math.hypot(...valuesOf(mapOf(kernel, map))),
   );
   return sizes.indexOf(Math.max(...sizes));
+}
+
+/**
+ * @param {Tensor} maps
+ * @param {number} map
+ * @returns {Tensor}
+ */
+function onlyMap(maps, map) {
+  return { shape: maps.shape.with(2, 1), values: valuesOf(mapOf(maps, map)) };
 }

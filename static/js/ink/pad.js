@@ -1,7 +1,7 @@
 // The canvas that people draw on.
 
 import { byId } from "../dom.js";
-import { render, state, update } from "../store.js";
+import { hasInk, render, state, update, watch } from "../store.js";
 import { PAD_HEIGHT, paint, themeColours } from "./paint.js";
 import { isPenDown, liftPen, lowerPen, movePen } from "./pen.js";
 
@@ -12,8 +12,14 @@ const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], A
 
 export function startPad() {
   const canvas = /** @type {HTMLCanvasElement} */ (byId("pad"));
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const repaint = () => paint(context, state, themeColours());
+  const context = /** @type {CanvasRenderingContext2D} */ (
+    canvas.getContext("2d", { alpha: false })
+  );
+  let colours = themeColours();
+  watch(["dark"], () => {
+    colours = themeColours();
+  });
+  const repaint = () => paint(context, state, colours);
   const fit = () => {
     const { clientWidth, clientHeight } = canvas;
     if (!clientHeight) return;
@@ -26,7 +32,7 @@ export function startPad() {
   addEventListener("resize", fit); // zooming changes the pixels' density and not the pad's size
   render(["sketch", "distortion", "dark"], () => {
     repaint();
-    byId("pad-hint").hidden = Boolean(state.sketch.strokes.length || state.sketch.picture);
+    byId("pad-hint").hidden = hasInk(state.sketch);
   });
   followPointer(canvas);
   followKeys(canvas);

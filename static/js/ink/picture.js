@@ -1,20 +1,24 @@
 // Image files. The server decodes them, since it knows more formats than a browser does.
 
 import { enquirer } from "../api.js";
-import { fromBase64 } from "../base64.js";
+import { fromBase64, toBase64 } from "../base64.js";
 import { html, softwareContext } from "../dom.js";
+import { state } from "../store.js";
 
 const SAMPLE_SIDE = 16;
+const MOST_BYTES_IN_A_LINK = 12_000;
 
 /**
- * @param {Uint8Array<ArrayBuffer>} bytes
+ * @param {Blob} file
  * @returns {Promise<Picture>}
  */
-export async function loadPicture(bytes) {
+export async function loadPicture(file) {
   /** @type {{steps: PreparationStep[]}} */
-  const { steps } = await enquirer(bytes)("explain/preparation", {});
+  const { steps } = await enquirer(file)("explain/preparation", { model: state.defaultModel });
   const bitmap = await toBitmap(steps[0].image);
-  return { bytes, bitmap, paper: medianGrey(bitmap) };
+  const isSmall = file.size <= MOST_BYTES_IN_A_LINK;
+  const encoded = isSmall ? toBase64(new Uint8Array(await file.arrayBuffer())) : null;
+  return { file, encoded, bitmap, paper: medianGrey(bitmap) };
 }
 
 /** @param {string} base64 */

@@ -28,7 +28,7 @@ export function askAboutInk() {
 function imageFile() {
   const { strokes, picture } = state.sketch;
   const isUntouched = !strokes.length && !Object.values(state.distortion).some(Boolean);
-  if (picture && isUntouched) return picture.bytes;
+  if (picture && isUntouched) return picture.file;
   const [height, margin] = picture ? [HEIGHT + 2 * MARGIN, 0] : [HEIGHT, MARGIN];
   context.canvas.width = Math.round(height * state.aspect) + 2 * margin;
   context.canvas.height = height + 2 * margin;

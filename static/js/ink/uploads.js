@@ -34,7 +34,7 @@ export async function openFile(file) {
   const [ticket, before] = [++latest, state.sketch];
   document.body.classList.add("uploading");
   try {
-    const picture = await loadPicture(new Uint8Array(await file.arrayBuffer()));
+    const picture = await loadPicture(file);
     const isStillWanted = ticket === latest && state.sketch === before;
     if (isStillWanted) changeSketch({ strokes: [], picture }, { distortion: UNDISTORTED });
   } catch (error) {
