@@ -14,12 +14,12 @@ from inkwise.model.networks.network import Network
 from inkwise.model.networks.spec import NetworkSpec
 from inkwise.training.data.prepare import Split, prepare
 from inkwise.training.data.readers import read_samples, resolve
+from inkwise.training.devices import training_on
 from inkwise.training.initialise import initial_weights
 from inkwise.training.loop import Trainer
 from inkwise.training.losses import assess
 from inkwise.training.prune import prune
 from inkwise.training.recipe import Loss, Recipe, load_recipe
-from inkwise.training.train import training_on
 
 OUT = Path(__file__).parents[1] / "docs" / "images" / "classics.png"
 SGD_RATES = (0.03, 0.1, 0.3)

@@ -16,10 +16,11 @@ from inkwise.training.augment import augment
 from inkwise.training.data.examples import Examples
 from inkwise.training.data.prepare import Split, prepare
 from inkwise.training.data.readers import resolve
+from inkwise.training.devices import training_on
 from inkwise.training.initialise import initial_weights
 from inkwise.training.loop import Trainer
 from inkwise.training.recipe import load_recipe
-from inkwise.training.train import train, training_on
+from inkwise.training.train import train
 from tests.support import INKWISE
 
 STEPS = 10

@@ -6,7 +6,6 @@ import platform
 from typing import Any, Literal
 
 from inkwise.model.errors import InkwiseError
-from inkwise.model.storage import cache_folder
 
 DeviceChoice = Literal["auto", "cpu", "gpu"]
 
@@ -46,11 +45,3 @@ def keep_freed_memory(most: int) -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_THRESHOLD, most)
         libc.mallopt(M_TRIM_THRESHOLD, 2 * most)
-
-
-def cache_compilations() -> None:
-    import jax
-
-    if not jax.config.values["jax_compilation_cache_dir"]:
-        jax.config.update("jax_compilation_cache_dir", str(cache_folder("jax")))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)

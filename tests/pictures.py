@@ -51,3 +51,28 @@ def photographed(image, shadow=0.0, noise=4.0, seed=0):
     light = (0.9 - 0.15 * y) * (1 - shadow / 2 * (1 + np.tanh((x + 0.4 * y - 0.7) * 25)))
     grain = np.random.default_rng(seed).standard_normal(pixels.shape, np.float32) * noise
     return Image.fromarray((pixels * light + grain).clip(0, 255).astype(np.uint8))
+
+
+MARKS = {
+    ".": [[[8, 92], [12, 97], [8, 98]]],
+    ",": [[[14, 88], [12, 104], [2, 120]]],
+    "-": [[[0, 52], [44, 52]]],
+}
+
+
+def strokes_of(text, pitch=85):
+    """Lines of numbers, with digits 100 high."""
+    strokes = []
+    for row, line in enumerate(text.split("\n")):
+        x = 0
+        for symbol in line:
+            glyph = [] if symbol == " " else MARKS.get(symbol) or STROKES[int(symbol)]
+            strokes += [np.add(stroke, (x, 180 * row)).tolist() for stroke in glyph]
+            x += {" ": 150, ".": 40, ",": 40, "-": 66}.get(symbol, pitch)
+    return strokes
+
+
+def written(text, height=50, pen=4, margin=40, pitch=85):
+    strokes = strokes_of(text, pitch)
+    size = (np.concatenate(strokes).max(axis=0) * height / 100 + 2 * margin).astype(int)
+    return drawn(strokes, tuple(size.tolist()), height, (margin, margin), pen)

@@ -63,3 +63,10 @@ def _is_ready(url):
             return True
     except OSError:
         return False
+
+
+def eventually(condition, seconds=200):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.1)

@@ -15,11 +15,11 @@ from inkwise.model.recognizer import Recognizer
 from inkwise.model.runtime import DeviceChoice
 from inkwise.training.data.readers import read_samples
 from inkwise.training.data.sample import Sample
+from inkwise.training.devices import training_on
 from inkwise.training.pages import write_page
 from inkwise.training.pretrain import learn_encoder
 from inkwise.training.progress import console, tracked
 from inkwise.training.recipe import Pretrain
-from inkwise.training.train import training_on
 
 AUTOENCODER = "autoencoder"
 CODE_SIZE = 128

@@ -37,6 +37,11 @@ def train_command(
     tensorboard: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also write metrics for TensorBoard.")
     ] = None,
+    coordinator: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Of rank 0, to train on several hosts.")
+    ] = None,
+    processes: Annotated[int, typer.Option(min=1, help="How many take part.")] = 1,
+    rank: Annotated[int, typer.Option(min=0, help="This one's number, from 0.")] = 0,
 ) -> None:
     """Train a model and write its checkpoint."""
     from inkwise.model.catalogue import locate
@@ -53,9 +58,12 @@ def train_command(
         raise InkwiseError(f"Recipe {recipe} needs your samples: add --data DIR.")
     check_writable(out, overwrite)
 
+    from inkwise.training.devices import join_hosts
     from inkwise.training.observers import tensorboard_log
     from inkwise.training.train import train
 
+    if coordinator or processes > 1:
+        join_hosts(coordinator, processes, rank)
     observers = [tensorboard_log(tensorboard)] if tensorboard else []
     try:
         train(chosen, out, device, resume, origin, observers)

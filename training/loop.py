@@ -10,6 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from flax import nnx
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxtyping import Array
 
 from inkwise.model.checkpoint import Milestone, Weights
@@ -18,6 +19,7 @@ from inkwise.model.networks.network import Network
 from inkwise.training.augment import augment
 from inkwise.training.curvature import sample_curvature
 from inkwise.training.data.prepare import Split
+from inkwise.training.devices import training_devices
 from inkwise.training.losses import assess
 from inkwise.training.optimisers import build_optimiser
 from inkwise.training.recipe import Recipe
@@ -53,6 +55,11 @@ class Trainer:
         self.recipe, self.split = recipe, split
         wanted, count = recipe.schedule.batch_size, len(split.training)
         self.batch_size = count if wanted == "all" else min(wanted, count)
+        # Every device holds the data and the weights, and takes a share of each batch.
+        devices = training_devices()[: self.batch_size]
+        self.batch_size -= self.batch_size % len(devices)
+        mesh = Mesh(np.array(devices), ("batch",))
+        whole, shared = (NamedSharding(mesh, PartitionSpec(*axes)) for axes in ((), ("batch",)))
         self.steps_per_epoch = len(split.training) // self.batch_size
         self.steps = max(1, round(recipe.schedule.epochs * self.steps_per_epoch))
         self._optimiser = build_optimiser(recipe.optimiser, recipe.schedule, self.steps)
@@ -60,15 +67,17 @@ class Trainer:
         self._graph = nnx.graphdef(network)
         parameters, statistics = nnx.state(network, nnx.Param), nnx.state(network, nnx.BatchStat)
         self._kept = nnx.state(Network(recipe.network, kept), nnx.Param) if kept else None
-        self.run = Run(State(parameters, statistics, jax.jit(self._optimiser.init)(parameters)))
-        self._data = jax.device_put((split.training.images, split.training.labels))
+        optimiser = jax.jit(self._optimiser.init, out_shardings=whole)(parameters)
+        self.run = Run(State(*jax.device_put((parameters, statistics), whole), optimiser))
+        self._data = jax.device_put((split.training.images, split.training.labels), whole)
+        self._shared, self._zeros = shared, jax.jit(lambda: jnp.zeros(2), out_shardings=whole)
         # Fusing spares a GPU the wait for Python. On a CPU, XLA convolves 30 times slower inside
         # a loop, and distorts 6 times slower inside the step.
-        self.fuses_steps = self._data[0].device.platform != "cpu"
-        self._distort = jax.jit(self._distorted)
-        self._one_step = jax.jit(self._train_step, donate_argnums=0)
-        self._many_steps = jax.jit(self._fused_steps, donate_argnums=0)
-        self._judge = jax.jit(self._judged)
+        self.fuses_steps = devices[0].platform != "cpu"
+        self._distort = jax.jit(self._distorted, out_shardings=shared)
+        self._one_step = jax.jit(self._train_step, donate_argnums=0, out_shardings=whole)
+        self._many_steps = jax.jit(self._fused_steps, donate_argnums=0, out_shardings=whole)
+        self._judge = jax.jit(self._judged, out_shardings=whole)
         self._order: tuple[int, np.ndarray] = (-1, np.empty(0))
 
     def train(self, *observers: "Observer") -> Weights:
@@ -86,13 +95,16 @@ class Trainer:
     def advance(self, count: int) -> None:
         """Take up to STEPS_AT_ONCE steps."""
         run, batches = self.run, self._batches(self.run.step, count)
-        carried = (run.state, np.zeros(2, np.float32))
+        carried = (run.state, self._zeros())
         if self.fuses_steps:
             carried = self._many_steps(carried, self._data, batches, run.step, count)
         else:
             for place in range(count):
                 examples = self._distort(self._data, batches[place], run.step + place)
                 carried = self._one_step(carried, *examples, run.step + place)
+                if len(self._shared.device_set) > 1:
+                    # Queued steps can take every thread, and starve the one that they wait for.
+                    carried[1].block_until_ready()
         run.state, run.step = carried[0], run.step + count
         run.recent.append((np.asarray(carried[1]) / count).tolist())
         if not math.isfinite(run.recent[-1][0]):
@@ -125,6 +137,7 @@ class Trainer:
         return jax.random.fold_in(jax.random.key(self.recipe.seed), 3 * step + purpose)
 
     def _distorted(self, data: Any, batch: Array, step: int) -> tuple[Array, Array]:
+        batch = jax.lax.with_sharding_constraint(batch, self._shared)
         images, labels = (values[batch] for values in data)
         return augment(images / 255, self._key(step, 0), self.recipe.augment), labels
 

@@ -10,10 +10,11 @@ from inkwise.model.checkpoint import Checkpoint, Weights
 from inkwise.model.errors import InkwiseError, describe
 from inkwise.model.runtime import DeviceChoice
 from inkwise.training.data.prepare import prepare
+from inkwise.training.devices import training_on
 from inkwise.training.loop import Trainer
 from inkwise.training.progress import console
 from inkwise.training.recipe import Recipe
-from inkwise.training.train import finished, training_on
+from inkwise.training.train import finished
 
 Method = Literal["obd", "magnitude"]
 

@@ -1,6 +1,7 @@
 """A run saved part-way, so that an interruption costs no more than a minute."""
 
 import json
+import os
 import time
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from inkwise.model.storage import write_atomically
 from inkwise.training.loop import Observer, Run, Trainer
 from inkwise.training.progress import console
 
-SECONDS_BETWEEN_SAVES = 45
+SECONDS_BETWEEN_SAVES = float(os.environ.get("INKWISE_SAVE_SECONDS", 45))
 
 
 def saving(identity: str, path: Path) -> Observer:

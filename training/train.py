@@ -1,17 +1,17 @@
 """A recipe's whole run: data, loop, calibration, checkpoint."""
 
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import jax
 
 from inkwise.model.checkpoint import Checkpoint, Header, Member, Validation
-from inkwise.model.runtime import DeviceChoice, cache_compilations, choose_device, keep_freed_memory
+from inkwise.model.runtime import DeviceChoice
 from inkwise.training.calibrate import calibrate, calibrate_lines
 from inkwise.training.data.lines import prepare_lines
 from inkwise.training.data.prepare import prepare
+from inkwise.training.devices import check_same_everywhere, training_on
 from inkwise.training.finetune import Lesson
 from inkwise.training.initialise import initial_weights
 from inkwise.training.loop import Observer, Trainer
@@ -33,7 +33,7 @@ def train(
     """Train from new weights, or from those of `start`, and write the checkpoint."""
     weights = start.single("--from")[1] if start else initial_weights(recipe.network, recipe.seed)
     saved_run = out.with_name(f"{out.name}.resume")
-    with training_on(device) as platform:
+    with training_on(device) as devices:
         lesson = Lesson(recipe, start) if start and recipe.rehearse else None
         if lesson:
             split = lesson.split
@@ -44,28 +44,25 @@ def train(
             weights = pretrained(weights, recipe, recipe.pretrain, split.training.images)
         console.print(
             f"Training {recipe.network.parameters:,} parameters on {len(split.training):,} "
-            f"examples ({platform}), validating on {len(split.validation):,}"
+            f"examples ({len(devices)} x {devices[0].platform}), "
+            f"validating on {len(split.validation):,}"
         )
-        identity = f"{recipe.model_dump_json()} {zlib.crc32(split.training.images[::16].tobytes())}"
+        data = zlib.crc32(split.training.images[::16].tobytes())
+        identity = f"{_record(recipe)} {recipe.network!r} {data}"
         trainer = Trainer(recipe, split, weights)
         if resume:
             trainer.run = load_run(trainer.run, identity, saved_run)
+        check_same_everywhere(zlib.crc32(identity.encode()), trainer.run.step)
+        is_first_process = jax.process_index() == 0  # of several, it alone writes
+        writers = [saving(identity, saved_run), *observers] if is_first_process else []
         with live_progress(trainer) as show:
-            trainer.train(show, saving(identity, saved_run), *observers)
+            trainer.train(show, *writers)
     checkpoint = finished(trainer, lesson)
-    checkpoint.save(out)
-    saved_run.unlink(missing_ok=True)
-    console.print(f"Saved {out}")
+    if is_first_process:
+        checkpoint.save(out)
+        saved_run.unlink(missing_ok=True)
+        console.print(f"Saved {out}")
     return checkpoint
-
-
-@contextmanager
-def training_on(device: DeviceChoice) -> Iterator[str]:
-    chosen = choose_device(device)
-    cache_compilations()
-    keep_freed_memory(2**29)
-    with jax.default_device(chosen):
-        yield chosen.platform
 
 
 def finished(trainer: Trainer, lesson: Lesson | None = None) -> Checkpoint:

@@ -84,7 +84,9 @@ class Jobs:
         with self._lock_file() as lock:
             has_ended = _takes(lock, fcntl.LOCK_SH)
         job = Job.model_validate_json((self.folder / "job.json").read_bytes())
-        if has_ended and job.status == "running":
+        if not has_ended:
+            job.status = "running"
+        elif job.status == "running":
             job.status = "cancelled" if self.is_cancelled() else "failed"
             job.log.append("The job was stopped before it had finished.")
         return job

@@ -20,23 +20,7 @@ from inkwise.training.recipe import load_recipe
 from inkwise.training.train import train
 from tests.pictures import STROKES
 from tests.support import inkwise, serving
-
-SHORT = [
-    'data.sources=["synthetic"]',
-    "data.synthetic_count=2000",
-    "schedule.batch_size=64",
-    "schedule.epochs=4",
-    "schedule.validations=4",
-]
-TINY = [
-    *SHORT,
-    'network.layers=[{kind="dense", features=32, dropout=0.1, batch_norm=true},'
-    '{kind="dense", features=12, activation="none"}]',
-]
-
-
-def options(changes):
-    return [word for change in changes for word in ("--set", change)]
+from tests.training.short import SHORT, TINY, options
 
 
 @pytest.mark.parametrize("name", ["mlp", "cnn", "rnn"])

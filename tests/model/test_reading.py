@@ -1,0 +1,159 @@
+"""Whole numbers and pages."""
+
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw
+
+from inkwise.model import BadInput, Ink, InkwiseError
+from inkwise.model.errors import TooLarge
+from inkwise.model.limits import Limits
+from inkwise.model.reading.decoding import decode, number_in
+from inkwise.model.reading.symbols import GAP, SYMBOLS
+from tests.pictures import drawn, photographed, saved, strokes_of, written
+from tests.support import inkwise
+
+
+@pytest.fixture
+def read(shipped):
+    return shipped("number").read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "7",
+        "1",
+        "42",
+        "007",
+        "1111",
+        "1.5",
+        ".5",
+        "0,25",
+        "-5",
+        "-12.75",
+        "1,234.50",
+        "1234567890" * 3,
+    ],
+)
+def test_a_number_is_kept_as_written(read, text):
+    for source in (written(text), photographed(written(text)), Ink.from_strokes(strokes_of(text))):
+        assert read(source).text == text
+
+
+def test_trailing_marks_are_not_digits(read):
+    assert read(written("250.-")).text == "250"
+
+
+def test_words_and_blank_paper_give_no_digits(read):
+    words = Image.new("L", (600, 120), 255)
+    ImageDraw.Draw(words).text((20, 30), "Thank everyone", 0, font_size=56)
+    assert (read(words).status, read(words).text, read(words).lines) == ("not_a_digit", "", [])
+    assert read(photographed(Image.new("L", (600, 400), 255), shadow=0.4)).status == "blank"
+
+
+PAGE = "305 27\n8146\n92 1.5 670\n48"
+
+
+@pytest.mark.parametrize("skew", [0, -4, 3])
+@pytest.mark.parametrize("is_ruled", [False, True])
+def test_a_page_comes_in_reading_order(read, skew, is_ruled):
+    page = written(PAGE, margin=90)
+    for y in range(90 + 54, page.height, 90) if is_ruled else ():
+        ImageDraw.Draw(page).line((0, y, page.width, y), 120, 2)
+    page = page.rotate(skew, Image.Resampling.BILINEAR, fillcolor=255)
+    assert read(photographed(page, shadow=0.3)).text == PAGE
+
+
+def test_comb_boxes(read):
+    form = written("40381", pitch=130)
+    for left in range(24, 24 + 5 * 65, 65):
+        ImageDraw.Draw(form).rectangle((left, 28, left + 65, 102), outline=60, width=2)
+    assert read(form).text == "40381"
+
+
+def test_boxes_are_in_the_upright_pictures_pixels(read):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    sheet = Image.new("L", (6000, 4000), 255)  # large enough to be scaled down
+    sheet.paste(written("705", height=400, pen=30, margin=50), (2000, 1500))
+    (line,) = read(saved(sheet.rotate(90, expand=True), "JPEG", exif=exif)).lines
+    assert [digit.digit for digit in line.digits] == [7, 0, 5]
+    for place, digit in enumerate(line.digits):
+        left = 2050 + 4 * 85 * place
+        assert digit.box == pytest.approx([left, 1550, left + 250, 1950], abs=35)
+
+
+@pytest.mark.parametrize("format", ["TIFF", "PDF"])
+def test_every_page_is_read(read, format):
+    first, *rest = (written("12\n34"), Image.new("L", (300, 300), 255), written("560"))
+    content = saved(first, format, save_all=True, append_images=rest)
+    assert [(line.page, line.text) for line in read(content).lines] == [
+        (1, "12"),
+        (1, "34"),
+        (3, "560"),
+    ]
+    with pytest.raises(TooLarge, match="3 pages"):
+        read(content, limits=Limits(max_pages=2))
+    with pytest.raises(BadInput, match="damaged"):
+        read(content[:60])
+
+
+def test_each_kind_of_model_points_to_the_other(shipped):
+    with pytest.raises(InkwiseError, match="use number"):
+        shipped("cnn").read(drawn(1))
+    with pytest.raises(InkwiseError, match="Use `read`"):
+        shipped("number").predict(drawn(1))
+
+
+@pytest.mark.parametrize(
+    ("symbols", "number"),
+    [
+        ("#12.-", "12"),
+        ("-#5", "-5"),
+        ("--5", "5"),
+        ("3#4", "3 4"),
+        ("??1", ""),
+        ("?.57", "57"),
+        ("-.5", "-.5"),
+    ],
+)
+def test_the_number_among_signs(symbols, number):
+    assert number_in(symbols) == number
+
+
+@given(st.text("0123456789", min_size=1, max_size=30), st.integers(1, 3))
+def test_decoding_merges_repeats_but_not_across_gaps(text, repeats):
+    steps = [SYMBOLS.index(symbol) for digit in text for symbol in digit * repeats + GAP]
+    number = decode(np.eye(len(SYMBOLS))[steps])
+    assert (number.text, number.confidence) == (text, pytest.approx(1))
+
+
+def test_a_point_that_may_be_there_lowers_the_confidence():
+    chances = np.eye(len(SYMBOLS))[[SYMBOLS.index(symbol) for symbol in "1___5"]]
+    chances[2, [SYMBOLS.index("."), -1]] = 0.3, 0.7
+    assert (decode(chances).text, decode(chances).confidence) == ("15", pytest.approx(0.7))
+
+
+def test_the_api_and_the_command_agree(client, tmp_path):
+    written("12 3.5\n-8").save(tmp_path / "page.png")
+    answer = client.post("/api/v1/read", content=(tmp_path / "page.png").read_bytes()).json()
+    printed = json.loads(inkwise("read", tmp_path / "page.png", "--json").stdout)
+    assert printed == {"file": str(tmp_path / "page.png")} | answer
+    assert answer["text"] == "12 3.5\n-8"
+
+
+def test_the_csv_has_a_row_for_each_number_and_each_bad_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written("12 034").save("=1+1.png")
+    (tmp_path / "broken.pdf").write_bytes(b"%PDF junk")
+    assert inkwise("read", ".", "--csv", "out.csv").returncode == 1
+    rows = list(csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig"))))
+    found = [(row["file"], row["page"], row["text"]) for row in rows]
+    assert found == [("./=1+1.png", "1", "12"), ("./=1+1.png", "1", "034"), ("broken.pdf", "", "")]
+    assert (rows[2]["status"], "damaged" in rows[2]["error"]) == ("error", True)

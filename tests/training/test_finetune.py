@@ -1,0 +1,65 @@
+import json
+
+import numpy as np
+
+from inkwise.model import Ink, Recognizer
+from inkwise.model.catalogue import locate
+from inkwise.model.checkpoint import Checkpoint
+from inkwise.training.evaluate import answer_all, samples_to_judge
+from inkwise.training.recipe import load_recipe
+from inkwise.training.synthesis.glyphs import Hand, parse
+from inkwise.training.train import train
+from tests.support import inkwise
+
+# A 4 as a lone zigzag, as some write it in haste.
+ODD_FOUR = parse("40,0; 0,55; 60,45; 22,100")
+
+
+def odd_fours(count, seed):
+    rng = np.random.default_rng(seed)
+    return [Hand.random(rng).write(ODD_FOUR, rng) for _ in range(count)]
+
+
+def write(file, drawings):
+    lines = [{"label": 4, "strokes": [stroke.tolist() for stroke in d]} for d in drawings]
+    file.write_text("\n".join(map(json.dumps, lines)))
+    return str(file)
+
+
+def test_twenty_samples_teach_a_style_and_nothing_is_forgotten(shipped, data, tmp_path, capsys):
+    start = Checkpoint.load(locate("cnn"))
+    recipe = load_recipe("finetune", start=start.header)
+    recipe = recipe.with_sources([write(tmp_path / "own.jsonl", odd_fours(20, seed=0))])
+    train(recipe, tmp_path / "mine", start=start)
+    assert "Too few samples to hold some back" in capsys.readouterr().err
+
+    models, unseen = (shipped("cnn"), Recognizer(tmp_path / "mine")), odd_fours(200, seed=1)
+    before, after = (
+        sum(a.digit != 4 for a in model.predict_many(map(Ink.from_strokes, unseen)))
+        for model in models
+    )
+    assert before > 40 and after <= before / 2
+    others = samples_to_judge([str(data / "mnist"), str(data / "measure" / "doodles.jsonl.gz")])
+    old, new = (answer_all(model, others).evaluation for model in models)
+    assert new.error_percent <= old.error_percent + 0.1
+    assert new.non_digit_statuses["not_a_digit"] > 0.85 * sum(new.non_digit_statuses.values())
+
+
+def test_the_command_measures_the_gain_and_the_report_compares(tmp_path):
+    own, out = write(tmp_path / "<own>.jsonl", odd_fours(60, seed=0)), tmp_path / "mine.safetensors"
+    where = ["--data", own, "--out", out, "--tensorboard", tmp_path / "board"]
+    run = inkwise("train", "finetune", "--from", "mlp", *where, "--set", "rehearse.count=2000")
+    assert "60 samples (4: 60)" in run.stderr and "Error on 12 held-back digits" in run.stderr
+    (events,) = (tmp_path / "board").iterdir()
+    assert b"validation_accuracy" in events.read_bytes()
+
+    run = inkwise("evaluate", "mlp", out, "--data", own, "--json", "--report", tmp_path / "r.html")
+    before, after = (json.loads(line)["wrong"] for line in run.stdout.splitlines())
+    page = (tmp_path / "r.html").read_text()
+    assert after < before and f"{before} of 60" in page and f"{after} of 60" in page
+    assert "&lt;own&gt;.jsonl, line" in page and "https:" not in page
+
+
+def test_it_needs_a_start_and_samples(tmp_path):
+    assert "--from" in inkwise("train", "finetune", "--out", tmp_path / "a").stderr
+    assert "--data" in inkwise("train", "finetune", "--from", "cnn", "--out", tmp_path / "a").stderr

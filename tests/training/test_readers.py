@@ -1,0 +1,146 @@
+"""Data as people have it gives the same samples as clean data."""
+
+import gzip
+import json
+import zipfile
+
+import numpy as np
+import pytest
+
+from inkwise.model import BadInput
+from inkwise.training.data.readers import read_samples
+from tests.pictures import STROKES, drawn, saved
+
+DIGITS = [7, 0, 3]
+IMAGES = [drawn(digit, (28, 28), 20, pen=2, ink=255, paper=0) for digit in DIGITS]
+PIXELS = np.array(IMAGES)
+PNGS = [saved(image) for image in IMAGES]
+
+
+def read(path, part="train"):
+    skipped = []
+    samples = read_samples(path, part, skipped.append)
+    return sorted((sample.label, sample.ink().grey.tobytes()) for sample in samples), skipped
+
+
+EXPECTED = sorted(
+    (str(digit), image.tobytes()) for digit, image in zip(DIGITS, IMAGES, strict=True)
+)
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def table(rows, separator=",", end="\n"):
+    return "".join(separator.join(map(str, row)) + end for row in rows)
+
+
+def idx(values):
+    values = np.array(values, np.uint8)
+    return (
+        bytes([0, 0, 8, values.ndim]) + np.array(values.shape, ">u4").tobytes() + values.tobytes()
+    )
+
+
+ROWS = [[digit, *pixels.ravel()] for digit, pixels in zip(DIGITS, PIXELS, strict=True)]
+HEADER = ["label", *(f"pixel{n}" for n in range(784))]
+LOOSE = {f"img/é{n}.png": png for n, png in enumerate(PNGS)}
+LISTED = [[name, digit] for name, digit in zip(LOOSE, DIGITS, strict=True)]
+LAYOUTS = {
+    "folders": {f"{d}/a.png": png for d, png in zip(DIGITS, PNGS, strict=True)},
+    "folders with litter": {
+        **{f"top/{d}/A.PNG": png for d, png in zip(DIGITS, PNGS, strict=True)},
+        **{"top/.DS_Store": "x", "__MACOSX/top/7/._A.PNG": "x", "top/notes.txt": "x"},
+    },
+    "gzipped pictures": {
+        f"{d}/a.png.gz": gzip.compress(p) for d, p in zip(DIGITS, PNGS, strict=True)
+    },
+    "kaggle": {"train.csv": table([HEADER, *ROWS]), "test.csv": table([r[1:] for r in ROWS])},
+    "kaggle, no header": {"a.CSV.GZ": gzip.compress(table(ROWS).encode())},
+    "kaggle, label last": {"a.csv": table([[*row[1:], row[0]] for row in ROWS])},
+    "kaggle, with row numbers": {
+        "a.csv": table([["", *HEADER], *([n, *r] for n, r in enumerate(ROWS))])
+    },
+    "kaggle, from a spreadsheet": {
+        "a.csv": "\ufeffMy digits\r\n\r\n" + table([HEADER, *ROWS, [""] * 785], ";", ";\r\n")
+    },
+    "list": LOOSE | {"labels.csv": table([["file", "label"], *LISTED])},
+    "list, no header": LOOSE | {"labels.csv": table(LISTED)},
+    "list, typed": LOOSE
+    | {
+        "labels.csv": "Digits, spring\n"
+        + table(
+            [
+                ["Writer", "LABEL", "Image"],
+                *([5, f"{d}.0", n.upper().replace("/", "\\")] for n, d in LISTED),
+            ],
+            "; ",
+        )
+    },
+    "list, UTF-16": LOOSE | {"labels.csv": table(LISTED, "\t").encode("utf-16")},
+    "idx": {
+        "train-images-idx3-ubyte.gz": gzip.compress(idx(PIXELS)),
+        "train-labels-idx1-ubyte": idx(DIGITS),
+        "t10k-images-idx3-ubyte": idx(PIXELS[:1]),
+        "t10k-labels-idx1-ubyte": idx([1]),
+    },
+}
+
+
+@pytest.mark.parametrize("files", LAYOUTS.values(), ids=LAYOUTS)
+def test_a_folder_and_its_zip(files, tmp_path):
+    write(tmp_path / "data", files)
+    with zipfile.ZipFile(tmp_path / "DATA.ZIP", "w") as archive:
+        for file in (tmp_path / "data").rglob("*"):
+            archive.write(file, file.relative_to(tmp_path))
+    assert read(tmp_path / "data") == read(tmp_path / "DATA.ZIP") == (EXPECTED, [])
+
+
+@pytest.mark.parametrize(
+    ("layout", "name"), [("list", "labels.csv"), ("idx", "train-images-idx3-ubyte.gz")]
+)
+def test_a_file_that_refers_to_those_beside_it(layout, name, tmp_path):
+    write(tmp_path, LAYOUTS[layout])
+    assert read(tmp_path / name) == (EXPECTED, [])
+
+
+def test_npz_as_keras_stores_it(tmp_path):
+    np.savez(tmp_path / "a.npz", x_train=PIXELS, y_train=DIGITS, x_test=PIXELS[:1], y_test=[7.0])
+    assert read(tmp_path / "a.npz") == (EXPECTED, [])
+    assert read(tmp_path / "a.npz", "test") == (EXPECTED[2:], [])
+
+
+def test_what_is_skipped_is_named_with_its_row(tmp_path):
+    drawings = [json.dumps({"label": 4, "strokes": STROKES[4]}), "{oops", '{"strokes": []}']
+    rows = [["img/é0.png", 7], ["img/é1.png", "O"], ["../outside.png", 1]]
+    write(tmp_path, {"outside.png": PNGS[0]})
+    write(tmp_path / "in", LOOSE | {"a.csv": table(rows), "b.jsonl": "\n".join(drawings)})
+    write(tmp_path / "in", {"c.csv": table([*ROWS[:2], ROWS[2][:99]])})
+    samples, skipped = read(tmp_path / "in")
+    assert [label for label, _ in samples] == ["0", "4", "7", "7"]
+    reasons = [
+        "label 'o'",
+        "a.csv, line 3",
+        "line 2: it is not JSON",
+        "no label",
+        "c.csv, line 3",
+        "é2",
+    ]
+    assert all(reason in line for reason, line in zip(reasons, skipped, strict=True))
+
+
+def test_an_unclear_label_column_is_not_guessed(tmp_path):
+    write(tmp_path, LOOSE | {"a.csv": table([name, 1, digit] for name, digit in LISTED)})
+    skipped = []
+    with pytest.raises(BadInput, match="no usable samples"):
+        read_samples(tmp_path / "a.csv", "train", skipped.append)
+    assert "names one `label`" in skipped[0]
+
+
+def test_a_bomb_is_not_unpacked(tmp_path):
+    write(tmp_path, LAYOUTS["folders"] | {"bomb.csv.gz": gzip.compress(bytes(80 * 2**20))})
+    samples, (reason,) = read(tmp_path)
+    assert samples == EXPECTED and "200 times its size" in reason
