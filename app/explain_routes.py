@@ -1,20 +1,32 @@
 """The routes that show how a model got to its answer, and their schemas."""
 
+import base64
+import json
+import threading
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from inkwise import static
 from inkwise.app import schemas
-from inkwise.app.inputs import one_input
+from inkwise.app.inputs import one_document, one_input
 from inkwise.app.routes import options, reply
 from inkwise.model.answers import DIGITS, Status
 from inkwise.model.checkpoint import Milestone
 from inkwise.model.explain import anatomy
 from inkwise.model.explain.attribution import attribute
+from inkwise.model.explain.digit_map import DigitMap
+from inkwise.model.explain.pages import page_preview
 from inkwise.model.explain.preparation import preparation_steps
+from inkwise.model.ink import Ink
+from inkwise.model.recognizer import Recognizer
+
+REFERENCE = Path(static.__file__).with_name("reference.json")
 
 Floats = Annotated[str, Field(description="Little-endian float32 in base64, row-major")]
 
@@ -84,6 +96,21 @@ class WeightedSum(BaseModel):
     recurrent: Floats | None = None
 
 
+class PagePreview(BaseModel):
+    image: str = Field(description="A PNG data URL, shrunk if the page is large")
+    size: list[float] = Field(description="Width and height, in the units of `read`'s boxes")
+    is_last: bool
+
+
+class Layout(BaseModel):
+    places: list[list[float]] = Field(description="x and y, from 0 to 1, of each reference digit")
+
+
+class Placement(BaseModel):
+    place: list[float] | None = Field(description="x and y; null for a blank picture")
+    nearest: list[int] = Field(description="The reference digits most like it, the nearest first")
+
+
 EXACT = {
     "name": "exact",
     "in": "query",
@@ -149,7 +176,58 @@ async def weights(
     layer: Annotated[str, Query(examples=["conv1"])],
     unit: Annotated[int, Query(examples=[0])],
 ) -> Response:
-    """One unit's weights, batch normalisation folded in: `output`, an LSTM's gates, or none."""
+    """One unit's weights, batch normalisation folded in: `output`, LSTM gates or a `centre`."""
     service, recognizer, _ = options(request)
     work = partial(anatomy.unit_weights, recognizer.checkpoint, layer, unit)
     return reply(await service.on_thread(work))
+
+
+@router.post(
+    "/page",
+    response_model=PagePreview,
+    openapi_extra=schemas.takes(schemas.ONE_DOCUMENT) | {"parameters": []},
+)
+async def page(request: Request, page: Annotated[int, Query(ge=1, le=100_000)] = 1) -> Response:
+    """One page of a picture, a TIFF or a PDF, upright and in grey, as `read` gets it."""
+    service = request.app.state.service
+    source = await one_document(request, service.settings)
+    return reply(await service.on_thread(lambda: page_preview(source(service.settings), page)))
+
+
+@router.get("/map", response_model=Layout, openapi_extra={"parameters": MODEL_ONLY})
+async def layout(request: Request) -> Response:
+    """The digits of /static/reference.json, laid out by what the last layer is given."""
+    service, recognizer, _ = options(request)
+    return reply({"places": await service.on_thread(lambda: _map_of(recognizer).places)})
+
+
+@router.post("/map", response_model=Placement, openapi_extra=TAKES_INK)
+async def placement(request: Request) -> Response:
+    """Where a picture lies among the reference digits."""
+    service, recognizer, _ = options(request)
+    source = await one_input(request, service.settings)
+
+    def work() -> dict[str, Any]:
+        ink = source(service.settings)
+        return _map_of(recognizer).place(recognizer, ink)
+
+    return reply(await service.on_thread(work))
+
+
+# Each version of a model has a recogniser of its own, and its map goes when that does.
+_maps: WeakKeyDictionary[Recognizer, DigitMap] = WeakKeyDictionary()
+_fitting = threading.Lock()
+
+
+def _map_of(recognizer: Recognizer) -> DigitMap:
+    if recognizer not in _maps:
+        with _fitting:
+            if recognizer not in _maps:
+                _maps[recognizer] = DigitMap(recognizer, _reference_digits())
+    return _maps[recognizer]
+
+
+def _reference_digits() -> list[Ink]:
+    strips = json.loads(REFERENCE.read_bytes())
+    greys = [Ink.from_bytes(base64.b64decode(strip)).grey for strip in strips]
+    return [Ink(tile) for grey in greys for tile in np.hsplit(grey, grey.shape[1] // len(grey))]

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Browser, Page
 
-from tests.static.driving import DESKTOP, PHONE, chromium, tour
+from tests.static.driving import DESKTOP, PHONE, chromium, draw, press, tour, written
 from tests.support import serving
 
 HERE = Path(__file__).parent
@@ -33,6 +33,14 @@ def explorer(page: Page) -> bytes:
     return page.locator("#explorer").screenshot()
 
 
+def write_number(page: Page) -> None:
+    press(page, "Clear")
+    press(page, "Wide pad")
+    draw(page, [stroke / (3, 1) for stroke in written("2037")])
+    page.locator(".timeline-frame svg").wait_for()
+    page.wait_for_timeout(SETTLE_MS)
+
+
 def save_small(screenshot: bytes, name: str) -> None:
     picture = Image.open(io.BytesIO(screenshot)).convert("RGB")
     palette = picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=4)
@@ -47,6 +55,9 @@ def for_docs(browser: Browser, url: str) -> None:
     for view in tour(page):
         if view in IN_DOCS:
             save_small(explorer(page), view)
+    page = with_example(browser, url, viewport=DESKTOP | {"height": 820})
+    write_number(page)
+    save_small(page.screenshot(), "number")
 
 
 def for_review(browser: Browser, url: str, folder: Path) -> None:
@@ -58,6 +69,10 @@ def for_review(browser: Browser, url: str, folder: Path) -> None:
         page.screenshot(path=folder / f"{prefix}-page.png", full_page=True)
         for view in tour(page):
             (folder / f"{prefix}-{view}.png").write_bytes(explorer(page))
+        write_number(page)
+        press(page, "Teach")
+        page.locator(".fields").first.wait_for()
+        page.screenshot(path=folder / f"{prefix}-number-and-teaching.png", full_page=True)
         page.close()
 
 

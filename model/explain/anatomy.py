@@ -9,7 +9,7 @@ from inkwise.model.checkpoint import Checkpoint, Member, Weights
 from inkwise.model.errors import BadInput
 from inkwise.model.explain.encoding import as_floats
 from inkwise.model.networks.ops import NORM_EPSILON
-from inkwise.model.networks.spec import Conv, Dense, Elman, Lstm, NetworkSpec, Placed, Pool
+from inkwise.model.networks.spec import Conv, Dense, Elman, Lstm, NetworkSpec, Placed, Pool, Rbf
 
 GATES = ("input_gate", "forget_gate", "candidate", "output_gate")  # as an LSTM's kernel has them
 
@@ -33,7 +33,10 @@ def find_layer(spec: NetworkSpec, name: str) -> Placed:
 
 
 def unit_weights(checkpoint: Checkpoint, layer_name: str, unit: int) -> dict[str, Any]:
-    """The weighted sums that one map, neuron or LSTM cell computes, by name; there may be none."""
+    """The weighted sums that one map, neuron or LSTM cell computes, by name; there may be none.
+
+    A radial-basis unit has its `centre` instead.
+    """
     spec, weights = checkpoint.single("explain")
     layer = find_layer(spec, layer_name)
     count = layer.output_shape[-1]
@@ -43,6 +46,9 @@ def unit_weights(checkpoint: Checkpoint, layer_name: str, unit: int) -> dict[str
     match layer.spec:
         case Lstm():
             return {gate: _column(own, place * count + unit) for place, gate in enumerate(GATES)}
+        case Rbf():
+            centre = own["centres"][:, unit]
+            return {"centre": {"shape": centre.shape, "weights": as_floats(centre), "bias": 0.0}}
         case Conv(table=tuple()):
             own["kernel"] = own["kernel"] * layer.spec.connections(layer.input_shape[2])
         case Pool(method="subsample", window=window):  # a flat kernel over the unit's own map

@@ -1,6 +1,9 @@
 // Calls to the server. Addresses are relative, so that the page works under any path.
 
+import { askForSecret, secretHeaders } from "./secrets.js";
+
 const PATIENCE_MS = 30_000;
+const PATIENCE_WITH_FILES_MS = 300_000; // a long PDF takes its time
 const GATEWAY_FAILURES = [502, 503, 504];
 const MOST_REMEMBERED = 64;
 
@@ -8,14 +11,46 @@ const MOST_REMEMBERED = 64;
 
 export class ServerGone extends Error {}
 
+export class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
 /**
  * @param {string} path
  * @param {Query} query
  */
-function address(path, query) {
+export function address(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value !== null && value !== "");
   const search = new URLSearchParams(given.map(([name, value]) => [name, `${value}`]));
   return `api/v1/${path}${given.length ? "?" : ""}${search}`;
+}
+
+/**
+ * Gives a successful response. If the server wants a key or a token, the user is asked for it.
+ * @param {string} method
+ * @param {string} url
+ * @param {BodyInit} [body]
+ * @returns {Promise<Response>}
+ */
+export async function send(method, url, body) {
+  const headers = secretHeaders();
+  const signal = AbortSignal.timeout(body instanceof Blob ? PATIENCE_WITH_FILES_MS : PATIENCE_MS);
+  const response = await fetch(url, { method, body, headers, signal }).catch(() => null);
+  if (!response || GATEWAY_FAILURES.includes(response.status)) throw new ServerGone();
+  if (response.ok) return response;
+  const content = await response.json().catch(() => null);
+  const detail = content?.detail ?? `The server answered with error ${response.status}.`;
+  if (response.status === 401 && (await askForSecret(detail, headers))) {
+    return send(method, url, body);
+  }
+  throw new Refusal(detail, response.status);
 }
 
 /**
@@ -24,12 +59,10 @@ function address(path, query) {
  * @returns {Promise<any>}
  */
 export async function call(url, body) {
-  const options = { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(PATIENCE_MS) };
-  const response = await fetch(url, options).catch(() => null);
-  if (!response || GATEWAY_FAILURES.includes(response.status)) throw new ServerGone();
-  const content = await response.json().catch(() => null);
-  if (response.ok && content) return content;
-  throw new Error(content?.detail ?? `The server answered with error ${response.status}.`);
+  const response = await send(body ? "POST" : "GET", url, body);
+  return response.json().catch(() => {
+    throw new Error("The server's answer was cut short or garbled. Try again.");
+  });
 }
 
 /**

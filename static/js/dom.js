@@ -80,3 +80,22 @@ export function softwareContext(canvas) {
   const context = canvas.getContext("2d", { willReadFrequently: true });
   return /** @type {CanvasRenderingContext2D} */ (context);
 }
+
+/**
+ * @param {string} label
+ * @param {HTMLElement} control
+ */
+export function field(label, control) {
+  return html("label", { class: "field" }, html("span", {}, label), control);
+}
+
+/**
+ * Replaces a list's options, and keeps its choice if that is still among them.
+ * @param {HTMLSelectElement} select
+ * @param {[value: string, text: string][]} options
+ */
+export function setOptions(select, options) {
+  const chosen = select.value;
+  select.replaceChildren(...options.map(([value, text]) => html("option", { value }, text)));
+  if (options.some(([value]) => value === chosen)) select.value = chosen;
+}

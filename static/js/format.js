@@ -28,3 +28,11 @@ export function rounded(count) {
 export function dimensions(shape) {
   return shape.join("×");
 }
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+}

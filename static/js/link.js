@@ -1,15 +1,17 @@
 // The address holds the drawing and the view, after the #, which is never sent to the server.
 
 import { fromBase64, toBase64 } from "./base64.js";
+import { copy } from "./clipboard.js";
 import { report } from "./connection.js";
 import { byId } from "./dom.js";
 import { knownView } from "./explorer/explorer.js";
 import { loadPicture } from "./ink/picture.js";
 import { DISTORTION_RANGES } from "./ink/sliders.js";
 import { notify } from "./notice.js";
+import { takeTokenFromAddress } from "./secrets.js";
 import { state, UNDISTORTED, update, watch } from "./store.js";
 
-const NAMES = /** @type {const} */ (["model", "view", "layer"]);
+const NAMES = /** @type {const} */ (["model", "reader", "view", "layer"]);
 const INDICES = /** @type {const} */ (["unit", "cell", "source", "step", "digit"]);
 const DISTORTIONS = /** @type {(keyof Distortion)[]} */ (Object.keys(UNDISTORTED));
 const QUIET_MS = 400; // browsers limit how often the address may change
@@ -19,7 +21,7 @@ export function startLinks() {
   let timer = 0;
   restore();
   addEventListener("hashchange", restore);
-  watch(["sketch", "distortion", ...NAMES, ...INDICES], () => {
+  watch(["sketch", "distortion", "wide", ...NAMES, ...INDICES], () => {
     clearTimeout(timer);
     timer = setTimeout(save, QUIET_MS);
   });
@@ -32,6 +34,7 @@ function save() {
   for (const key of [...NAMES, ...INDICES]) fields.set(key, `${state[key] ?? ""}`);
   for (const key of DISTORTIONS) fields.set(key, `${distortion[key] || ""}`);
   if (state.view === "layers") fields.delete("view");
+  if (state.wide) fields.set("wide", "1");
   fields.set("ink", sketch.strokes.map(encodeStroke).join("."));
   fields.set("picture", sketch.picture?.encoded ?? "");
   const hash = `${new URLSearchParams([...fields].filter(([, value]) => value))}`;
@@ -39,6 +42,8 @@ function save() {
 }
 
 async function restore() {
+  // A token pasted into the address of an open page should not wipe the drawing.
+  if (takeTokenFromAddress() && !location.hash) return;
   const fields = new URLSearchParams(location.hash.slice(1));
   /** @type {Partial<State>} */
   const choices = {};
@@ -52,7 +57,7 @@ async function restore() {
     const { min, max } = DISTORTION_RANGES[key];
     distortion[key] = Math.min(max, Math.max(min, Number(fields.get(key)) || 0));
   }
-  update({ ...choices, view: knownView(choices.view), distortion });
+  update({ ...choices, view: knownView(choices.view), distortion, wide: fields.has("wide") });
   try {
     const strokes = (fields.get("ink") ?? "").split(".").filter(Boolean).map(decodeStroke);
     const file = fields.get("picture");
@@ -68,13 +73,8 @@ async function share() {
   save();
   const isTooLarge = state.sketch.picture?.encoded === null;
   const caveat = isTooLarge ? " Your picture is too large to go in it." : "";
-  try {
-    await navigator.clipboard.writeText(location.href);
-    notify(`Link copied.${caveat}`);
-  } catch {
-    // There is no clipboard over plain HTTP.
-    notify(`The link is in the address bar: copy it from there.${caveat}`);
-  }
+  const isCopied = await copy(location.href);
+  notify((isCopied ? "Link copied." : "Copy the link from the address bar.") + caveat);
 }
 
 /** @param {Stroke} stroke */

@@ -2,7 +2,8 @@
 
 import { enquirer } from "./api.js";
 import { feed } from "./feed.js";
-import { askAboutInk } from "./ink/submission.js";
+import { submission } from "./ink/submission.js";
+import { readNumbers } from "./numbers/asking.js";
 import { chosenLayer, chosenModel, comparedModels } from "./selection.js";
 import { state, update, watch } from "./store.js";
 import { fromFloats, fromLevels } from "./tensor.js";
@@ -14,15 +15,18 @@ export function startReading() {
   watch(["models"], () => {
     askAboutModel = enquirer(); // a server that came back may have other weights
   });
-  watch(["models", "sketch", "distortion", "aspect", "model", "view", "layer", "unit"], () => {
+  const refreshIfAble = () => {
     if (state.models.length && !state.offline) refresh();
-  });
+  };
+  watch(["sketch", "distortion", "aspect", "writing"], refreshIfAble);
+  watch(["models", "model", "reader", "view", "layer", "unit"], refreshIfAble);
 }
 
 /** @returns {Promise<Reading>} */
 async function read() {
-  const [ask, model, compared] = [askAboutInk(), chosenModel(), comparedModels()];
-  const { sketch } = state;
+  const [ink, model, compared] = [submission(), chosenModel(), comparedModels()];
+  const { sketch, defaultModel } = state;
+  const { ask } = ink;
   /** @type {Anatomy} */
   const anatomy = await askAboutModel("explain/network", { model: model.name });
   const layers = anatomy.members.length === 1 ? anatomy.members[0].layers : [];
@@ -36,9 +40,11 @@ async function read() {
       : ask("predict", { model: other.name });
   const [opened, ...replies] = await Promise.all([opening, ...compared.map(opinion)]);
   const pass = traced ? unpack(replies[compared.indexOf(traced)]) : null;
+  const predictions = new Map(compared.map(({ name }, index) => [name, replies[index]]));
   return {
     sketch,
-    predictions: new Map(compared.map(({ name }, index) => [name, replies[index]])),
+    predictions,
+    numbers: await readNumbers(ink, predictions.get(defaultModel)),
     model,
     anatomy,
     layers,
@@ -75,8 +81,8 @@ function details(model, layers) {
  */
 async function open(model, layer, unit) {
   const query = { model: model.name, layer: layer.name, unit };
-
-  const sums = layer.parameters ? await askAboutModel("explain/weights", query) : {};
+  const hasWeights = layer.parameters || layer.kind === "rbf"; // whose patterns are not trained
+  const sums = hasWeights ? await askAboutModel("explain/weights", query) : {};
   return { layer: layer.name, unit, sums };
 }
 

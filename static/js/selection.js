@@ -1,16 +1,29 @@
 // What is chosen. A link may name what this server lacks, so each choice has a fallback.
 
-import { state } from "./store.js";
+import { state, update } from "./store.js";
 
 const ALWAYS_COMPARED = ["cnn", "mlp", "rnn"];
+const DEFAULT_READER = "number";
 
 /** @param {string[]} names */
 function loaded(names) {
   return [...new Set(names)].flatMap((name) => state.models.filter((model) => model.name === name));
 }
 
+/** @param {string} model */
+export function chooseModel(model) {
+  update({ model, layer: "", unit: null, cell: null, step: null });
+}
+
 export function chosenModel() {
   return loaded([state.model, state.defaultModel])[0];
+}
+
+/** @returns {ModelInfo | undefined} */
+export function chosenReader() {
+  /** @param {string} wanted */
+  const named = (wanted) => state.readers.find(({ name }) => name === wanted);
+  return named(state.reader) ?? named(DEFAULT_READER) ?? state.readers[0];
 }
 
 /** The models that get a set of bars. */

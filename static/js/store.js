@@ -9,14 +9,17 @@ export const DEFAULT_BRUSH = 30;
 /** @type {Readonly<State>} */
 export const state = {
   models: [],
+  readers: [],
   defaultModel: "",
   sketch: EMPTY_SKETCH,
   distortion: UNDISTORTED,
   aspect: 1,
+  wide: false,
   erasing: false,
   brush: DEFAULT_BRUSH,
   writing: false,
   model: "",
+  reader: "",
   view: "layers",
   layer: "",
   unit: null,
@@ -26,6 +29,9 @@ export const state = {
   step: null,
   digit: null,
   reading: null,
+  studio: "",
+  samples: null,
+  job: null,
   offline: false,
   dark: false,
 };

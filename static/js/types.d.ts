@@ -14,6 +14,11 @@ interface ModelInfo {
   validation: { count: number; wrong: number } | null;
 }
 
+interface ModelList {
+  default: string;
+  models: ModelInfo[];
+}
+
 interface Prediction {
   model: string;
   version: string;
@@ -44,6 +49,7 @@ interface Layer {
     method?: string;
     along?: string;
     size?: number;
+    width?: number;
   };
   input_shape: number[];
   shape: number[];
@@ -87,7 +93,107 @@ interface Attribution {
   attribution: string;
 }
 
+interface PagePreview {
+  image: string;
+  size: Pair;
+  is_last: boolean;
+}
+
+interface ReadDigit {
+  digit: number;
+  confidence: number;
+  box: [number, number, number, number];
+}
+
+interface ReaderSteps {
+  input: string;
+  stride: number;
+  symbols: string;
+  probabilities: number[][];
+}
+
+interface ReadText {
+  status: Status;
+  text: string;
+  confidence: number;
+}
+
+interface ReadNumber extends ReadText {
+  digits: ReadDigit[];
+  steps: ReaderSteps | null;
+}
+
+interface ReadLine extends ReadText {
+  page: number;
+  numbers: ReadNumber[];
+}
+
+interface ReadAnswer extends ReadText {
+  model: string;
+  lines: ReadLine[];
+}
+
+interface Sample {
+  id: string;
+  label: string;
+  thumbnail: string | null;
+}
+
+interface SampleList {
+  counts: Record<string, number>;
+  samples: Sample[];
+}
+
+interface JobRequest {
+  recipe: string;
+  name: string;
+  data: string[];
+  start?: string;
+  epochs?: number;
+  learning_rate?: number;
+  batch_size?: number;
+}
+
+interface Job {
+  request: JobRequest;
+  status: "running" | "done" | "failed" | "cancelled";
+  log: string[];
+  step: number;
+  steps: number;
+  /** Step, loss and accuracy. */
+  curve: [number, number, number][];
+  history: (Milestone & { step: number })[];
+  filters: string[];
+}
+
+interface JobChoices {
+  recipes: { name: string; about: string }[];
+  trained_models: string[];
+}
+
 // What the page keeps.
+
+type Ask = ReturnType<typeof import("./api.js").enquirer>;
+
+/** One state of the ink, as the server gets it. */
+interface Submission {
+  scene: Scene;
+  /** The file for the models of single digits, and the way to ask them. */
+  image: BodyInit;
+  ask: Ask;
+  /** The upload, if the reader gets it as it came. */
+  upload: Picture | null;
+  /** The way to ask the reader, and the part of its picture that the pad shows. */
+  forReader(): { ask: Ask; viewBox: number[] };
+}
+
+/** What the reader made of the ink. */
+interface Numbers {
+  answer: ReadAnswer;
+  doubtful: Set<ReadDigit>;
+  viewBox: number[];
+  upload: Picture | null;
+}
 
 interface Stroke {
   erases: boolean;
@@ -98,6 +204,9 @@ interface Stroke {
 /** An uploaded file, and how the server decoded it. */
 interface Picture {
   file: Blob;
+  /** The file, or a picture of a PDF's first page. */
+  image: Blob;
+  preview: PagePreview;
   /** The file in base64, if it is small enough for a link. */
   encoded: string | null;
   bitmap: ImageBitmap;
@@ -140,6 +249,8 @@ interface Pass {
 interface Reading {
   sketch: Sketch;
   predictions: Map<string, Prediction>;
+  /** Null unless the ink is better taken for whole numbers than for one digit. */
+  numbers: Numbers | null;
   model: ModelInfo;
   anatomy: Anatomy;
   /** Empty for an ensemble. */
@@ -158,12 +269,15 @@ interface Opened {
 
 interface State extends Scene {
   models: ModelInfo[];
+  readers: ModelInfo[];
   defaultModel: string;
+  wide: boolean;
   erasing: boolean;
   brush: number;
   /** The pen is down, or was lifted so lately that another stroke may follow. */
   writing: boolean;
   model: string;
+  reader: string;
   view: string;
   layer: string;
   unit: number | null;
@@ -176,6 +290,10 @@ interface State extends Scene {
   step: number | null;
   digit: number | null;
   reading: Reading | null;
+  /** The open part of "Teach and train"; empty while that is shut. */
+  studio: string;
+  samples: SampleList | null;
+  job: Job | null;
   offline: boolean;
   dark: boolean;
 }

@@ -1,9 +1,11 @@
 """The numbers that the explain routes give are those of the real forward pass."""
 
 import base64
+import io
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.static.driving import DIGITS
 
@@ -123,3 +125,31 @@ def test_a_bad_parameter_is_named(client, method, route, code, words):
     response = client.request(method, f"/api/v1/explain{route}", json=body)
     assert response.status_code == code
     assert words in response.json()["detail"]
+
+
+@pytest.mark.parametrize("model", ["cnn", "rnn"])
+def test_the_map_gathers_like_digits_and_places_ink_among_them(client, model):
+    places = np.array(get(client, "map", model=model)["places"])
+    labels = np.arange(len(places)) % 10
+    distances = np.linalg.norm(places[:, None] - places, axis=-1) + np.eye(len(places))
+    assert (labels[distances.argmin(axis=1)] == labels).mean() > 0.8
+    seven = post(client, "explain/map", model=model)
+    assert labels[seven["nearest"][0]] == 7
+    assert labels[np.linalg.norm(places - seven["place"], axis=1).argmin()] == 7
+    assert post(client, "explain/map", {"strokes": []}, model=model)["place"] is None
+
+
+def test_a_reader_has_no_map(client):
+    assert client.get("/api/v1/explain/map?model=number").status_code == 400
+
+
+def test_each_page_is_previewed_with_the_size_that_boxes_count_in(client):
+    file, pages = io.BytesIO(), [Image.new("L", size, 255) for size in ((3000, 1500), (40, 90))]
+    pages[0].save(file, "TIFF", save_all=True, append_images=pages[1:], compression="tiff_lzw")
+    first, second, third = (
+        client.post(f"/api/v1/explain/page?page={page}", content=file.getvalue())
+        for page in (1, 2, 3)
+    )
+    assert (first.json()["size"], first.json()["is_last"]) == ([3000, 1500], False)
+    assert (second.json()["size"], second.json()["is_last"]) == ([40, 90], True)
+    assert third.status_code == 422

@@ -17,12 +17,17 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Opens tabs, in which an uncaught error fails the test."""
+    """Opens tabs, in which an uncaught error or a breach of the server's policy fails the test."""
     pages, errors = [], []
+
+    def note_breach(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
 
     def new_page(**options):
         pages.append(browser.new_page(**{"viewport": DESKTOP} | options))
         pages[-1].on("pageerror", lambda error: errors.append(error.stack))
+        pages[-1].on("console", note_breach)
         return pages[-1]
 
     yield new_page

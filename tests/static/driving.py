@@ -31,6 +31,15 @@ DIGITS = {
 }
 
 
+def written(text, pitch=58):
+    """Strokes, in hundredths of the line's height."""
+    return [
+        np.array(stroke, float) + np.array([pitch * at, 0])
+        for at, digit in enumerate(text)
+        for stroke in DIGITS[int(digit)]
+    ]
+
+
 def chromium_path():
     return shutil.which("chromium") or shutil.which("chromium-browser")
 
@@ -63,6 +72,28 @@ def draw(page, strokes, lift=True):
             page.mouse.up()
 
 
+def upload(page, content, chooser="#file"):
+    page.locator(chooser).set_input_files({"name": "ink", "mimeType": "", "buffer": content})
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def behind_a_proxy(page, server):
+    """An address with a prefix over plain HTTP, and a list of the requests that stray from it."""
+    home, strays = "http://inkwise.test/some/prefix", []
+
+    def proxy(route):
+        if not route.request.url.startswith(f"{home}/"):
+            strays.append(route.request.url)
+            return route.abort()
+        return route.fulfill(response=route.fetch(url=route.request.url.replace(home, server)))
+
+    page.route("**/*", proxy)
+    return home, strays
+
+
 def choose_model(page, name):
     page.locator("#models").get_by_role("button", name=name, exact=True).click()
 
@@ -88,6 +119,7 @@ def tour(page):
     for name, title, sign in (
         ("preparation", "Preparation", ".steps li"),
         ("attribution", "Why this digit", ".finding:not(:empty)"),
+        ("map", "Map", ".nearest canvas"),
         ("about", "About the model", ".facts"),
     ):
         page.get_by_role("tab", name=title).click()

@@ -6,6 +6,7 @@ from inkwise.model.checkpoint import Checkpoint, Header, Member
 from inkwise.model.networks.spec import NetworkSpec
 from inkwise.model.normalise import Normaliser
 from inkwise.training.initialise import initial_weights
+from inkwise.training.recipe import load_recipe
 
 SIDE = 24
 TANGLED = [
@@ -36,3 +37,9 @@ def save_untrained(path, *networks):
     members = [Member(spec=spec) for spec in specs]
     Checkpoint(Header(members=members, normaliser=Normaliser(size=SIDE)), weights).save(path)
     return path
+
+
+def save_recipe_untrained(folder, name):
+    recipe = load_recipe(name)
+    header = Header(members=[Member(spec=recipe.network)], normaliser=recipe.normaliser)
+    Checkpoint(header, [initial_weights(recipe.network, 0)]).save(folder / f"{name}.safetensors")

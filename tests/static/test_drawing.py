@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from inkwise.model import Ink
-from tests.static.driving import DIGITS, PHONE, draw, on_pad
+from tests.static.driving import DIGITS, PHONE, behind_a_proxy, draw, on_pad, upload
 
 CANVASES = "all => all.map(canvas => canvas.toDataURL()).join()"
 
@@ -18,10 +18,6 @@ def picture_of(digit, file_format="PNG"):
     file = io.BytesIO()
     Image.fromarray(Ink.from_strokes(DIGITS[digit]).grey).save(file, file_format)
     return file.getvalue()
-
-
-def upload(page, content, name="digit"):
-    page.locator("#file").set_input_files({"name": name, "mimeType": "", "buffer": content})
 
 
 def expect_digit(page, digit):
@@ -132,7 +128,7 @@ def test_the_examples_are_read_as_they_are_named(page):
     page.get_by_role("button", name="A crossed seven").click()
     expect_digit(page, 7)
     page.get_by_role("button", name="Two digits").click()
-    expect(page.locator("#verdict")).to_have_text("That is more than one digit")
+    expect(page.locator("#verdict")).to_have_text(re.compile("(That is|Perhaps) 42"))
     page.get_by_role("button", name="A star").click()
     expect(page.locator("#verdict")).to_have_text("That is not a digit")
 
@@ -197,18 +193,9 @@ def test_it_says_when_the_server_is_gone_and_recovers(page):
     expect(page.locator("#offline")).to_be_empty()
 
 
-def test_it_works_under_a_prefix_and_a_strict_policy_over_plain_http(new_page, server):
-    page, home, complaints = new_page(), "http://inkwise.test/some/prefix", []
-
-    def proxy(route):
-        if not route.request.url.startswith(f"{home}/"):
-            complaints.append(route.request.url)
-            return route.abort()
-        response = route.fetch(url=route.request.url.replace(home, server))
-        policy = {"content-security-policy": "default-src 'self'"}
-        return route.fulfill(response=response, headers=response.headers | policy)
-
-    page.route("**/*", proxy)
+def test_it_works_under_a_prefix_over_plain_http(new_page, server):
+    page = new_page()
+    home, complaints = behind_a_proxy(page, server)
     page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     page.goto(f"{home}/")
     assert not page.evaluate("isSecureContext")
@@ -217,5 +204,5 @@ def test_it_works_under_a_prefix_and_a_strict_policy_over_plain_http(new_page, s
     page.get_by_role("tab", name="Preparation").click()
     expect(page.locator(".steps canvas").first).to_be_visible()
     page.get_by_role("button", name="Copy link").click()
-    expect(page.locator("#notice")).to_contain_text("address bar")
+    expect(page.locator("#notice")).to_contain_text("Link copied")
     assert not complaints

@@ -2,16 +2,15 @@
 
 import math
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.static.auditing import audit
 from tests.static.driving import DESKTOP, DIGITS, PHONE, choose_model, draw, open_stage, tour
 from tests.static.odd_networks import LINEAR, SIDE, TANGLED, save_untrained
-from tests.support import require, serving
+from tests.support import serving
 
-AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 MARKUP = "<b>pair"
 
 
@@ -145,9 +144,25 @@ def test_an_ensemble_and_a_model_that_cannot_refuse_say_so(odd_page):
     odd_page.get_by_role("tab", name="Why this digit").click()
     odd_page.locator(".digits").get_by_role("button", name="4").click()
     expect(odd_page.locator(".finding")).to_contain_text("The case for 4")
+    odd_page.get_by_role("tab", name="Map").click()
+    expect(odd_page.locator("#view")).to_contain_text("Choose a single one")
     odd_page.get_by_role("tab", name="About the model").click()
     expect(odd_page.get_by_role("table", name="Layers")).to_have_count(2)
     expect(odd_page.locator("#notice")).to_be_empty()
+
+
+def test_the_map_places_the_ink_among_its_like(page):
+    page.get_by_role("tab", name="Map").click()
+    expect(page.locator("#view h4")).to_have_text("Draw, and your ink joins them")
+    places = []
+    for example, digit in (("A three", 3), ("A crossed seven", 7)):
+        page.get_by_role("button", name=example).click()
+        nearest = page.locator(".nearest canvas").first
+        expect(nearest).to_have_attribute("aria-label", f"A reference {digit}")
+        places.append(page.locator(".marker").get_attribute("style"))
+    assert places[0] != places[1]
+    page.get_by_role("button", name="Clear").click()
+    expect(page.locator(".marker")).to_be_hidden()
 
 
 def test_names_stay_text_and_readers_stay_out(new_page, odd_server):
@@ -198,17 +213,12 @@ def test_a_damaged_link_still_gives_a_working_page(new_page, server):
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")])
 def test_every_view_fits_and_axe_finds_nothing_serious(new_page, server, viewport, scheme):
-    require(AXE.exists(), "axe-core (npm ci)")
     page = new_page(viewport=viewport, color_scheme=scheme, reduced_motion="reduce")
     page.goto(server)
-    page.evaluate(AXE.read_text())
     page.get_by_text("Try to fool it").click()
     page.get_by_role("button", name="A three").click()
     expect(page.locator("#digit")).to_have_text("3")
     scope = "html"
-    for view in tour(page):
-        violations = page.evaluate("async scope => (await axe.run(scope)).violations", scope)
-        serious = [v for v in violations if v["impact"] in ("serious", "critical")]
-        assert not [(view, v["id"], v["nodes"][0]["html"]) for v in serious]
-        assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"], view
+    for _ in tour(page):
+        audit(page, scope)
         scope = "#view"

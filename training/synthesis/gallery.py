@@ -1,4 +1,7 @@
-"""The page's examples. `python -m inkwise.training.synthesis.gallery` rewrites their file."""
+"""The page's examples, and the digits on its map.
+
+`python -m inkwise.training.synthesis.gallery` rewrites their files.
+"""
 
 import base64
 import json
@@ -12,9 +15,12 @@ from numpy.random import Generator
 from inkwise import static
 from inkwise.model.ink.strokes import Strokes, draw
 from inkwise.training.synthesis import media
-from inkwise.training.synthesis.glyphs import Hand, templates
+from inkwise.training.synthesis.glyphs import Hand, pick, templates
 
 FILE = Path(static.__file__).with_name("gallery.json")
+REFERENCE_FILE = FILE.with_name("reference.json")
+REFERENCE_STRIPS = 50
+TILE_SIDE = 48
 PAD_SIDE = 512  # the page's unit of length
 INK_SIDE = 330
 PHOTO_SEED = 12  # gives lined paper
@@ -53,6 +59,25 @@ def examples() -> list[dict[str, Any]]:
     ]
 
 
+def reference_strips() -> list[str]:
+    """PNG files in base64, each of the digits from 0 to 9 in square tiles, in one hand."""
+    rng = np.random.default_rng(2)
+    strips = []
+    for _ in range(REFERENCE_STRIPS):
+        hand = Hand.random(rng)
+        tiles = [_tile(hand.write(pick(rng, "digits", digit), rng)) for digit in "0123456789"]
+        strip = (np.hstack(tiles) / 85).round().astype(np.uint8) * 85  # four greys pack well
+        file = cv2.imencode(".png", strip, [cv2.IMWRITE_PNG_COMPRESSION, 9])[1]
+        strips.append(base64.b64encode(file.tobytes()).decode())
+    return strips
+
+
+def _tile(strokes: Strokes) -> np.ndarray:
+    grey = draw(strokes, size=34, brush=0.08, margin=0.05)
+    spare = [TILE_SIDE - side for side in grey.shape]
+    return np.pad(grey, [(room // 2, room - room // 2) for room in spare], constant_values=255)
+
+
 def _centred(strokes: Strokes) -> list[list[list[int]]]:
     points = np.concatenate(strokes)
     middle, zoom = (points.min(0) + points.max(0)) / 2, INK_SIDE / np.ptp(points, axis=0).max()
@@ -71,3 +96,4 @@ def _photo(strokes: Strokes, rng: Generator) -> str:
 if __name__ == "__main__":
     lines = ",\n".join(json.dumps(example, separators=(",", ":")) for example in examples())
     FILE.write_text(f"[\n{lines}\n]\n")
+    REFERENCE_FILE.write_text(json.dumps(reference_strips(), indent=0) + "\n")

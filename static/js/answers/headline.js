@@ -3,6 +3,7 @@
 import { inkScale } from "../charts/colours.js";
 import { Heatmap } from "../charts/heatmap.js";
 import { byId, setText } from "../dom.js";
+import { numbersInWords } from "../numbers/wording.js";
 import { render, state } from "../store.js";
 import { mapOf } from "../tensor.js";
 import { inWords } from "./wording.js";
@@ -14,17 +15,22 @@ const OFFLINE = {
   title: "No answer",
   reason: "Waiting for the server to come back.",
 };
+const BUSY = {
+  tone: "waiting",
+  symbol: "…",
+  title: "Reading",
+  reason: "A long file takes a while.",
+};
 
 export function startHeadline() {
   const seen = new Heatmap("The networks' input");
   let timer = 0;
   byId("seen").prepend(seen.element);
-  render(["reading", "writing", "offline", "dark"], () => {
+  render(["reading", "sketch", "writing", "offline", "dark"], () => {
     const { reading, offline } = state;
-    const prediction = reading?.predictions.get(state.defaultModel);
-    const words = offline ? OFFLINE : prediction && inWords(prediction);
+    const words = offline ? OFFLINE : reading && answerInWords(reading);
     document.body.classList.toggle("offline", offline);
-    byId("seen").hidden = !reading?.seen;
+    byId("seen").hidden = !reading?.seen || !!reading.numbers;
     if (reading?.seen) seen.show(mapOf(reading.seen), inkScale());
     if (!words) return;
     byId("answer").dataset.status = words.tone;
@@ -36,4 +42,12 @@ export function startHeadline() {
     const announce = () => setText(byId("announcement"), `${words.title}. ${words.reason}`);
     if (!state.writing) timer = setTimeout(announce, ANNOUNCE_AFTER_MS);
   });
+}
+
+/** @param {Reading} reading */
+function answerInWords({ sketch, numbers, predictions }) {
+  if (state.sketch.picture && state.sketch.picture !== sketch.picture) return BUSY;
+  if (numbers) return numbersInWords(numbers.answer);
+  const prediction = predictions.get(state.defaultModel);
+  return prediction && inWords(prediction);
 }

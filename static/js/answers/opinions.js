@@ -26,6 +26,7 @@ export function startOpinions() {
 
   function showAll() {
     byId("opinions").classList.toggle("settled", !state.writing);
+    byId("opinions").hidden = !!state.reading?.numbers;
     for (const { show } of opinions) show();
   }
 }

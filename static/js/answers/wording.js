@@ -12,7 +12,7 @@ const WITHOUT_DIGIT = {
     symbol: "",
     title: "Nothing to read yet",
     brief: "blank",
-    reason: "Draw a digit from 0 to 9, or pick an example.",
+    reason: "Write a digit or a number, or pick an example.",
   },
   faint: {
     tone: "blank",
@@ -40,7 +40,7 @@ const WITHOUT_DIGIT = {
     symbol: "#",
     title: "That is more than one digit",
     brief: "several",
-    reason: "These models read one digit at a time.",
+    reason: "It could not be read as a number.",
   },
 };
 
@@ -61,6 +61,9 @@ export function inWords({ model, status, digit, confidence }) {
   // Half of a 4 is no digit, and saying so between its strokes would only distract.
   if (state.writing) return WITHOUT_DIGIT.waiting;
 
+  if (status === "several_digits" && !state.readers.length) {
+    return { ...WITHOUT_DIGIT[status], reason: "This server has no model for whole numbers." };
+  }
   const isFaint = status === "blank" && state.reading && hasInk(state.reading.sketch);
   return WITHOUT_DIGIT[isFaint ? "faint" : status];
 }

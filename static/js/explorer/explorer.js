@@ -2,11 +2,12 @@
 
 import { fillGroup, markChosen } from "../choices.js";
 import { button, byId } from "../dom.js";
-import { chosenLayer, chosenModel } from "../selection.js";
+import { chooseModel, chosenLayer, chosenModel } from "../selection.js";
 import { hasInk, render, state, update } from "../store.js";
 import { aboutView } from "./about.js";
 import { attributionView } from "./attribution.js";
 import { layersView } from "./layers.js";
+import { mapView } from "./map.js";
 import { overview } from "./overview.js";
 import { preparationView } from "./preparation.js";
 
@@ -15,6 +16,7 @@ const VIEWS = [
   { name: "preparation", title: "Preparation", build: preparationView },
   { name: "layers", title: "Layers", build: layersView },
   { name: "why", title: "Why this digit", build: attributionView },
+  { name: "map", title: "Map", build: mapView },
   { name: "about", title: "About the model", build: aboutView },
 ];
 
@@ -69,10 +71,10 @@ export function startExplorer() {
 
 function startModelChoice() {
   const group = byId("models");
-  /** @param {string} model */
-  const choose = (model) => update({ model, layer: "", unit: null, cell: null, step: null });
   render(["models"], () =>
-    group.replaceChildren(...state.models.map(({ name }) => button({}, () => choose(name), name))),
+    group.replaceChildren(
+      ...state.models.map(({ name }) => button({}, () => chooseModel(name), name)),
+    ),
   );
   render(["models", "model"], () =>
     markChosen(group.children, state.models.indexOf(chosenModel())),

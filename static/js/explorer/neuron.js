@@ -9,6 +9,7 @@ import { decimal } from "../format.js";
 import { atStep, dot, fromFloats, mosaic, peak } from "../tensor.js";
 
 const STRONGEST = 6;
+const STRIP = 4; // inputs that are this many times wider than high are shown one above another
 
 /**
  * The end of an equation. `value` is the network's own, so any activation can be shown.
@@ -41,7 +42,7 @@ export function neuronDetail(layers, place, names) {
   const [heading, table, result] = [html("h4"), html("div"), html("div")];
   const pictures = html(
     "div",
-    { class: "product" },
+    { class: shape.length === 3 && shape[1] > STRIP * shape[0] ? "product strips" : "product" },
     inputs,
     operator("×"),
     weights,
@@ -113,6 +114,7 @@ function inputLayout(layers, place) {
   if (previous?.kind === "slices" && previous.settings.along === "rows") {
     return [previous.settings.size ?? 1, ...previous.input_shape.slice(1)];
   }
+  if (input_shape.length === 3 && input_shape[0] * input_shape[1] === 1) return [input_shape[2]];
   return input_shape.length === 2 ? input_shape.slice(1) : input_shape;
 }
 

@@ -7,6 +7,7 @@ import { button, html, note, setText } from "../dom.js";
 import { decimal } from "../format.js";
 import { state, update } from "../store.js";
 import { atStep, peak, wrapped } from "../tensor.js";
+import { distanceDetail } from "./distance.js";
 import { neuronDetail } from "./neuron.js";
 import { layerScales } from "./scales.js";
 
@@ -20,14 +21,14 @@ const ASPECT = 2;
 export function neuronsView(layers, place, names) {
   const layer = layers[place];
   const neurons = names ? scores(names) : field(layer);
-  const detail = neuronDetail(layers, place, names);
+  const detail = (layer.kind === "rbf" ? distanceDetail : neuronDetail)(layers, place, names);
   const hint = note("Open a neuron to see its weights and its sum.");
   return {
     element: html("div", {}, neurons.element, hint, detail.element),
     /** @type {(pass: Pass, opened: Opened | null, step?: number) => void} */
     show(pass, opened, step = 0) {
       neurons.show(atStep(pass.outputs[place], step), layerScales(pass)[place]);
-      hint.hidden = !layer.parameters || opened !== null;
+      hint.hidden = !(layer.parameters || layer.kind === "rbf") || opened !== null;
       detail.show(pass, opened, step);
     },
   };

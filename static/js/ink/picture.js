@@ -1,9 +1,8 @@
 // Image files. The server decodes them, since it knows more formats than a browser does.
 
-import { enquirer } from "../api.js";
+import { address, call } from "../api.js";
 import { fromBase64, toBase64 } from "../base64.js";
 import { html, softwareContext } from "../dom.js";
-import { state } from "../store.js";
 
 const SAMPLE_SIDE = 16;
 const MOST_BYTES_IN_A_LINK = 12_000;
@@ -13,12 +12,23 @@ const MOST_BYTES_IN_A_LINK = 12_000;
  * @returns {Promise<Picture>}
  */
 export async function loadPicture(file) {
-  /** @type {{steps: PreparationStep[]}} */
-  const { steps } = await enquirer(file)("explain/preparation", { model: state.defaultModel });
-  const bitmap = await toBitmap(steps[0].image);
+  const preview = await loadPage(file, 1);
+  const bitmap = await toBitmap(preview.image);
+  // Only the reader takes a PDF; the other models get a picture of its first page.
+  const isPdf = (await file.slice(0, 1024).text()).trimStart().startsWith("%PDF");
+  const image = isPdf ? new Blob([fromBase64(preview.image)]) : file;
   const isSmall = file.size <= MOST_BYTES_IN_A_LINK;
   const encoded = isSmall ? toBase64(new Uint8Array(await file.arrayBuffer())) : null;
-  return { file, encoded, bitmap, paper: medianGrey(bitmap) };
+  return { file, image, encoded, preview, bitmap, paper: medianGrey(bitmap) };
+}
+
+/**
+ * @param {Blob} file
+ * @param {number} page
+ * @returns {Promise<PagePreview>}
+ */
+export function loadPage(file, page) {
+  return call(address("explain/page", { page }), file);
 }
 
 /** @param {string} base64 */

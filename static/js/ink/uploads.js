@@ -6,15 +6,13 @@ import { state, UNDISTORTED } from "../store.js";
 import { changeSketch } from "./history.js";
 import { loadPicture } from "./picture.js";
 
+const WIDEST_ON_A_SQUARE = 2;
+
 let latest = 0;
 
 export function startUploads() {
-  const input = /** @type {HTMLInputElement} */ (byId("file"));
-  byId("upload").addEventListener("click", () => input.click());
-  input.addEventListener("change", () => {
-    openFile(input.files?.[0]);
-    input.value = ""; // or the same file could not be chosen twice
-  });
+  offerFiles("upload", "file");
+  offerFiles("camera", "photo"); // unlike getUserMedia, `capture` works over plain HTTP
   addEventListener("paste", (event) => openFile(event.clipboardData?.files[0]));
   addEventListener("dragover", (event) => {
     event.preventDefault();
@@ -28,6 +26,19 @@ export function startUploads() {
   });
 }
 
+/**
+ * @param {string} buttonId
+ * @param {string} inputId
+ */
+function offerFiles(buttonId, inputId) {
+  const input = /** @type {HTMLInputElement} */ (byId(inputId));
+  byId(buttonId).addEventListener("click", () => input.click());
+  input.addEventListener("change", () => {
+    openFile(input.files?.[0]);
+    input.value = ""; // or the same file could not be chosen twice
+  });
+}
+
 /** @param {Blob | undefined} file */
 export async function openFile(file) {
   if (!file) return;
@@ -36,7 +47,8 @@ export async function openFile(file) {
   try {
     const picture = await loadPicture(file);
     const isStillWanted = ticket === latest && state.sketch === before;
-    if (isStillWanted) changeSketch({ strokes: [], picture }, { distortion: UNDISTORTED });
+    const wide = picture.bitmap.width > WIDEST_ON_A_SQUARE * picture.bitmap.height;
+    if (isStillWanted) changeSketch({ strokes: [], picture }, { distortion: UNDISTORTED, wide });
   } catch (error) {
     report(error);
   }

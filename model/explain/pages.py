@@ -1,0 +1,24 @@
+"""A document's pages as pictures that any browser can show, to draw a reading's boxes on."""
+
+from itertools import islice
+from typing import Any
+
+from inkwise.model.errors import BadInput
+from inkwise.model.explain.encoding import data_url
+from inkwise.model.ink.document import Document
+from inkwise.model.ink.grey import shrink
+
+LONGEST_SIDE = 1280
+
+
+def page_preview(document: Document, number: int) -> dict[str, Any]:
+    """Pages count from 1."""
+    pages = list(islice(document.pages, number - 1, number + 1))
+    if not pages:
+        raise BadInput(f"The file has no page {number}. Ask for an earlier one.")
+    page = pages[0]
+    return {
+        "image": data_url(shrink(page.grey, LONGEST_SIDE)),
+        "size": [float(side * page.scale) for side in page.grey.shape[::-1]],
+        "is_last": len(pages) == 1,
+    }

@@ -1,0 +1,35 @@
+// A box around each digit that the reader found.
+
+import { byId, svg } from "../dom.js";
+import { render, state } from "../store.js";
+
+export function startBoxes() {
+  /** @type {Numbers | null} */
+  let shown = null;
+  render(["reading", "sketch"], () => {
+    const { reading, sketch, writing } = state;
+    // They may trail a moving pen, but never lie over other ink.
+    const numbers = reading && (writing || reading.sketch === sketch) ? reading.numbers : null;
+    if (numbers === shown) return;
+    shown = numbers;
+    byId("boxes").replaceChildren(numbers ? boxes(numbers, 1, numbers.viewBox) : "");
+  });
+}
+
+/**
+ * Like a picture on the pad, the drawing keeps its shape and is centred in its element.
+ * @param {Numbers} numbers
+ * @param {number} page
+ * @param {number[]} viewBox
+ */
+export function boxes({ answer, doubtful }, page, viewBox) {
+  const drawing = svg("svg", { class: "boxes", viewBox: viewBox.join(" "), "aria-hidden": true });
+  const numbers = answer.lines.filter((line) => line.page === page).flatMap((line) => line.numbers);
+  for (const digit of numbers.flatMap(({ digits }) => digits)) {
+    const [x, y, right, bottom] = digit.box;
+    const [width, height] = [right - x, bottom - y];
+    const style = doubtful.has(digit) ? "doubtful" : "";
+    drawing.append(svg("rect", { class: style, x, y, width, height, rx: height / 16 }));
+  }
+  return drawing;
+}

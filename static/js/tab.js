@@ -1,0 +1,34 @@
+// The few things that outlast a reload, and go when the tab is closed.
+
+/** @type {Map<string, string>} For browsers that are set to refuse all storage. */
+const inMemory = new Map();
+
+/** @param {string} name */
+export function recall(name) {
+  try {
+    return inMemory.get(name) ?? sessionStorage.getItem(keyOf(name)) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} value Empty to forget it.
+ */
+export function remember(name, value) {
+  try {
+    if (value) sessionStorage.setItem(keyOf(name), value);
+    else sessionStorage.removeItem(keyOf(name));
+  } catch {
+    inMemory.set(name, value);
+  }
+}
+
+/**
+ * Two servers may share an origin behind one proxy.
+ * @param {string} name
+ */
+function keyOf(name) {
+  return `${location.pathname} ${name}`;
+}
