@@ -16,13 +16,14 @@ RUN python3 -m venv /opt/inkwise \
 FROM ${BASE}
 COPY --from=build /opt/inkwise /opt/inkwise
 RUN useradd --uid 10001 --create-home inkwise \
-    && install -d -o inkwise -m 700 /cache \
+    && install -d -o inkwise -m 700 /cache /data \
     && install -d -o inkwise /models
 ENV PATH=/opt/inkwise/bin:$PATH \
     INKWISE_HOST=0.0.0.0 \
     INKWISE_PORT=8000 \
     INKWISE_MODELS=/models \
-    INKWISE_CACHE=/cache
+    INKWISE_CACHE=/cache \
+    INKWISE_DATA_DIR=/data
 USER 10001
 WORKDIR /home/inkwise
 EXPOSE 8000

@@ -1,55 +1,65 @@
 """Many files read on all cores."""
 
 import multiprocessing
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import cv2
 
 from inkwise.app.cores import usable_cores
 from inkwise.app.settings import load_settings
 from inkwise.model.answers import Prediction
+from inkwise.model.catalogue import locate
+from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.errors import BadInput
 from inkwise.model.ink import Ink
-from inkwise.model.runtime import DeviceChoice, use_one_core
+from inkwise.model.ink.grey import Grey
+from inkwise.model.limits import Limits
+from inkwise.model.normalise import Normaliser
+from inkwise.model.runtime import DeviceChoice, keep_freed_memory, use_one_core
 
-if TYPE_CHECKING:
-    from inkwise.model.recognizer import Recognizer
-
-CHUNK = 128
-FILES_TO_A_PROCESS = 1_000  # fewer would not repay its start
+CHUNK = 64
+MOST_PROCESSES = 8  # more would outrun the one that runs the network
 
 
 def predict_files(
     files: Sequence[Path], model: str, device: DeviceChoice, min_confidence: float
 ) -> Iterator[Prediction | BadInput]:
-    """In order. A file that cannot be read gives its error and stops nothing."""
-    work = partial(_predict_chunk, model, device, min_confidence)
+    """In order. A file that cannot be read gives its error and stops nothing.
+
+    Other processes decode and normalise while this one imports JAX, and then runs the network.
+    """
+    limits = Limits.model_validate(load_settings().model_dump())
+    work = partial(_normalise, Checkpoint.load(locate(model)).header.normaliser, limits)
     chunks = [files[start : start + CHUNK] for start in range(0, len(files), CHUNK)]
-    processes = min(usable_cores(), len(files) // FILES_TO_A_PROCESS)
-    if processes < 2:
-        for answers in map(work, chunks):
-            yield from answers
-        return
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), use_one_core)
-    try:
-        for answers in pool.map(work, chunks):
-            yield from answers
-    finally:
-        pool.shutdown(cancel_futures=True)
+    keep_freed_memory(2**24)
+    with ExitStack() as running:
+        batches: Iterator[list[Grey | BadInput | None]] = map(work, chunks)
+        if len(chunks) > 1:
+            can_fork = sys.platform == "linux" and "jax" not in sys.modules
+            context = multiprocessing.get_context("fork" if can_fork else "spawn")
+            count = min(usable_cores(), len(chunks), MOST_PROCESSES)
+            pool = ProcessPoolExecutor(count, context, _one_thread)
+            running.callback(pool.shutdown, cancel_futures=True)
+            batches = pool.map(work, chunks)
+        if usable_cores() <= 4:
+            use_one_core()
+        from inkwise.model.recognizer import Recognizer
+
+        recognizer = Recognizer(model, device)
+        for images in batches:
+            yield from recognizer.classify_each(images, min_confidence)
 
 
-@cache
-def _recognizer(model: str, device: DeviceChoice) -> "Recognizer":
-    from inkwise.model.recognizer import Recognizer
-
-    return Recognizer(model, device)
+def _one_thread() -> None:
+    cv2.setNumThreads(1)
 
 
-def _predict_chunk(
-    model: str, device: DeviceChoice, min_confidence: float, files: Sequence[Path]
-) -> list[Prediction | BadInput]:
-    limits = load_settings()
-    loaders = [partial(Ink.from_file, file, limits) for file in files]
-    return _recognizer(model, device).predict_each(loaders, min_confidence)
+def _normalise(
+    normaliser: Normaliser, limits: Limits, files: Sequence[Path]
+) -> list[Grey | BadInput | None]:
+    return normaliser.each(partial(Ink.from_file, file, limits) for file in files)

@@ -64,7 +64,7 @@ async def infer(request: Request) -> Response:
     service: Service = request.app.state.service
     recognizer, body = _model(request), await request.body()
     call, values = await service.on_thread(
-        partial(tensors.parse, body, request.headers.get(tensors.HEADER_LENGTH))
+        partial(tensors.parse, body, request.headers.get(tensors.HEADER_LENGTH), service.settings)
     )
     items = values if isinstance(values, list) else _pictures(values)
     check_count(len(items), service.settings)

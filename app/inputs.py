@@ -50,7 +50,7 @@ async def many_inputs(request: Request, limits: Limits) -> Callable[[], list[Inp
 def _split(body: bytes, kind: str, options: dict[str, str], limits: Limits) -> list[Input]:
     if kind == "multipart/form-data":
         return [partial(Ink.from_bytes, file) for file in _files(body, options, limits)]
-    document = _parsed(body) if _is_json(body, kind) else None
+    document = _parsed(body, limits) if _is_json(body, kind) else None
     if not isinstance(document, dict) or not isinstance(document.get("inputs"), list):
         raise BadInput('Send multipart parts named `file`, or JSON like {"inputs": [...]}.')
     check_count(len(document["inputs"]), limits)
@@ -93,7 +93,15 @@ def check_count(count: int, limits: Limits) -> None:
         raise TooLarge(f"A batch may hold {limits.max_batch_items:,} items. Split it.")
 
 
-def _parsed(body: bytes) -> Any:
+def check_json_size(body: bytes, limits: Limits) -> None:
+    """Parsed, a value takes up to 30 times the room of its text, so they are counted first."""
+    most = limits.max_json_values
+    if len(body) > most and sum(map(body.count, (b",", b"[", b"{"))) > most:
+        raise TooLarge(f"The JSON has over {most:,} values. Send image files, which are smaller.")
+
+
+def _parsed(body: bytes, limits: Limits) -> Any:
+    check_json_size(body, limits)
     try:
         return orjson.loads(body)
     except orjson.JSONDecodeError as error:
@@ -102,7 +110,7 @@ def _parsed(body: bytes) -> Any:
 
 def _from_json_text(into: type[Made], body: bytes, limits: Limits) -> Made:
     check_bytes(len(body), limits)
-    return _from_json(into, _parsed(body), limits)
+    return _from_json(into, _parsed(body, limits), limits)
 
 
 def _from_json(into: type[Made], item: Any, limits: Limits) -> Made:

@@ -74,9 +74,15 @@ class Service:
     ) -> list[Prediction | BadInput]:
         loaders = [partial(source, self.settings) for source in sources]
         chunks = [loaders[at : at + BATCH_CHUNK] for at in range(0, len(loaders), BATCH_CHUNK)]
-        work = [partial(recognizer.predict_each, chunk, min_confidence) for chunk in chunks]
-        answers: list[Prediction | BadInput] = []
-        for chunk in work:  # one at a time, so that a long batch does not fill the threads' queue
-            answers += await self.on_thread(chunk)
+        turns = asyncio.Semaphore(THREADS)  # so that a long batch does not fill the threads' queue
+
+        async def answer(chunk: Sequence[Callable[[], Ink]]) -> list[Prediction | BadInput]:
+            normaliser = recognizer.header.normaliser
+            async with turns:
+                return await self.on_thread(
+                    lambda: recognizer.classify_each(normaliser.each(chunk), min_confidence)
+                )
+
+        answers = [one for part in await asyncio.gather(*map(answer, chunks)) for one in part]
         metrics.count_batch(recognizer.name, answers)
         return answers

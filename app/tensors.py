@@ -9,7 +9,9 @@ import numpy as np
 import orjson
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
+from inkwise.app.inputs import check_json_size
 from inkwise.model.errors import BadInput, describe
+from inkwise.model.limits import Limits
 
 HEADER_LENGTH = "Inference-Header-Content-Length"
 NUMBER_TYPES = {
@@ -47,10 +49,13 @@ class InferRequest(BaseModel):
     outputs: list[WantedOutput] | None = Field(None, max_length=16)
 
 
-def parse(body: bytes, header_length: str | None) -> tuple[InferRequest, list[bytes] | np.ndarray]:
+def parse(
+    body: bytes, header_length: str | None, limits: Limits
+) -> tuple[InferRequest, list[bytes] | np.ndarray]:
     """The request, and its one tensor: image files, or an array."""
     try:
         length = len(body) if header_length is None else int(header_length)
+        check_json_size(body[:length], limits)
         request = InferRequest.model_validate(orjson.loads(body[:length]))
     except ValidationError as error:
         raise BadInput(f"The request does not follow the protocol: {describe(error)}") from error

@@ -9,6 +9,8 @@ PARTS = {
     "throughput": "serving",
     "start": "serving",
     "memory": "serving",
+    "mixed": "stress",
+    "overload": "stress",
     "many_files": "bulk",
     "photo": "bulk",
     "reading": "bulk",

@@ -38,7 +38,7 @@ def peer(module: str, workers: int, picture: Path, **variables: str) -> Iterator
     process = psutil.Popen(words, env=os.environ | variables, stdout=subprocess.DEVNULL)
     url = f"http://127.0.0.1:{port}"
     try:
-        for _ in range(600):
+        for _ in range(200):
             with suppress(httpx.HTTPError):
                 httpx.post(
                     f"{url}/api/v1/predict", files={"file": picture.read_bytes()}

@@ -1,7 +1,7 @@
 """The one recogniser, behind Python callers, the command line and the routes."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -60,29 +60,23 @@ class Recognizer:
     ) -> list[Prediction]:
         return self.classify([self.normalise(source) for source in sources], min_confidence)
 
-    def predict_each(
-        self, loaders: Iterable[Callable[[], Source]], min_confidence: float = 0
+    def classify_each(
+        self, images: Sequence[Grey | BadInput | None], min_confidence: float = 0
     ) -> list[Prediction | BadInput]:
-        """Like `predict_many`, but a source that cannot be read gives its error in its place."""
-        images: list[Grey | BadInput | None] = []
-        for load in loaders:
-            try:
-                images.append(self.normalise(load()))
-            except BadInput as error:
-                images.append(type(error)(str(error)))  # without the frames that hold the picture
+        """Like `classify`, but an error in place of an image stays in its place."""
         read = [image for image in images if not isinstance(image, BadInput)]
         answers = iter(self.classify(read, min_confidence))
         return [image if isinstance(image, BadInput) else next(answers) for image in images]
 
     def normalise(self, source: Source) -> Grey | None:
         """The first half of `predict`: the network's input, or None for a blank picture."""
-        self._expect(reads_lines=False)
         return self.header.normaliser(to_ink(source))
 
     def classify(
         self, images: Sequence[Grey | None], min_confidence: float = 0
     ) -> list[Prediction]:
         """The second half of `predict`, for any number of pictures at once."""
+        self._expect(reads_lines=False)
         inked = [image for image in images if image is not None]
         answers = iter(self._judge(self.score(np.array(inked)), min_confidence) if inked else ())
         return [self._blank if image is None else next(answers) for image in images]
@@ -94,6 +88,7 @@ class Recognizer:
 
         The layers named in `exact` are also given at full precision.
         """
+        self._expect(reads_lines=False)
         image = self.normalise(source)
         scores, account = self._trace(image, exact)
         prediction = self._blank if image is None else self._judge(scores, min_confidence)[0]

@@ -35,9 +35,9 @@ def inkwise(*arguments, **variables):
 
 
 @contextmanager
-def serving(*arguments, log=subprocess.DEVNULL, **variables):
+def serving(*arguments, log=subprocess.DEVNULL, port=None, **variables):
     """An `inkwise serve` process and its address, once it is ready."""
-    port = free_port()
+    port = port or free_port()
     command = [INKWISE, "serve", "--port", str(port), *map(str, arguments)]
     scratch = tempfile.TemporaryDirectory()
     defaults = {"INKWISE_WORKERS": "1", "INKWISE_DATA_DIR": scratch.name}
@@ -45,7 +45,7 @@ def serving(*arguments, log=subprocess.DEVNULL, **variables):
     url = f"http://127.0.0.1:{port}"
     try:
         deadline = time.monotonic() + 300
-        while not _is_ready(url):
+        while not is_ready(url):
             assert process.poll() is None, "the server stopped"
             assert time.monotonic() < deadline, "the server did not get ready"
             time.sleep(0.02)
@@ -56,7 +56,7 @@ def serving(*arguments, log=subprocess.DEVNULL, **variables):
         scratch.cleanup()
 
 
-def _is_ready(url):
+def is_ready(url):
     try:
         # Not httpx, whose set-up on each call would slow a start that is being timed.
         with urllib.request.urlopen(f"{url}/readyz", timeout=5):

@@ -7,22 +7,23 @@ from inkwise.model.checkpoint import Validation
 from inkwise.model.reading.decoding import decode, number_in
 from inkwise.model.reading.symbols import SYMBOLS
 
-OK_ERROR = 0.0005  # the share of `ok` digits that may be wrong
+OK_ERROR = 0.0015  # the share of `ok` digits that may be wrong
 OK_NUMBER_ERROR = 0.005
-OK_NON_DIGITS = 0.005  # the share of non-digits that may pass as `ok`
+OK_SHARE = 0.975  # stricter than OK_ERROR demands, as long as this share of digits stays `ok`
 OK_RANGE = (0.9, 0.995)  # a few validation samples can justify no threshold outside this
+NON_DIGIT_WEIGHT = 0.1  # they are far rarer in use than in training
 
 
 def calibrate(scores: np.ndarray, labels: np.ndarray) -> tuple[Calibration, Validation]:
     """Temperature scaling (Guo et al. 2017), then the least confidence that is safe unread."""
     scores = scores[:, -1] if scores.ndim == 3 else scores
-    rows = np.arange(len(labels))
+    rows, weights = np.arange(len(labels)), np.where(labels < DIGITS, 1, NON_DIGIT_WEIGHT)
 
     def surprise(calibration: Calibration) -> float:
         # The one made-up mistake keeps a flawless split from calling every answer certain.
         chances = calibration.chances(scores)
         doubt = -np.log(1 - chances.max(axis=1) + 1e-12).mean()
-        return float(doubt - np.log(chances[rows, labels] + 1e-12).sum())
+        return float(doubt - weights @ np.log(chances[rows, labels] + 1e-12))
 
     spread = float(scores.std()) or 1
     temperatures = spread * np.geomspace(0.01, 4, 160)
@@ -60,12 +61,13 @@ def _with_threshold(
     allowed_error: float,
 ) -> tuple[Calibration, Validation]:
     def is_safe(threshold: float) -> bool:
-        ok = confidence >= threshold
-        few_wrong = (ok & is_wrong).sum() <= allowed_error * (ok & is_digit).sum()
-        return bool(few_wrong and (ok & ~is_digit).sum() <= OK_NON_DIGITS * (~is_digit).sum())
+        ok = is_digit & (confidence >= threshold)
+        return bool((ok & is_wrong).sum() <= allowed_error * ok.sum())
 
     thresholds = (1 - np.geomspace(1 - OK_RANGE[0], 1 - OK_RANGE[1], 40)).round(4).tolist()
-    threshold = next(filter(is_safe, thresholds), OK_RANGE[1])
+    safe = next(filter(is_safe, thresholds), OK_RANGE[1])
+    affordable = np.quantile(confidence[is_digit], 1 - OK_SHARE) if is_digit.any() else 0
+    threshold = round(min(max(safe, float(affordable)), OK_RANGE[1]), 4)
     return (
         Calibration(temperature=fitted.temperature, ok_confidence=threshold),
         Validation(count=int(is_digit.sum()), wrong=int(is_wrong.sum())),

@@ -1,5 +1,6 @@
 """The training script: `inkwise train`, and `python -m inkwise.training`."""
 
+import gc
 import os
 from pathlib import Path
 from typing import Annotated
@@ -83,8 +84,11 @@ def check_writable(out: Path, overwrite: bool) -> None:
 
 def run(program: typer.Typer) -> None:
     """A fault that the user can mend is one line and exit status 2, not a traceback."""
+    gc.set_threshold(100_000)  # importing JAX makes many objects, and collecting them is wasted
     try:
         program()
     except InkwiseError as error:
         typer.echo(f"Error: {error}", err=True)
         raise SystemExit(2) from None
+    finally:
+        gc.freeze()  # nor need they be collected on the way out

@@ -21,7 +21,6 @@ from inkwise.model.networks.spec import NetworkSpec
 from inkwise.model.normalise import Normaliser
 from inkwise.model.reading.symbols import SYMBOLS
 from inkwise.model.schema import Strict
-from inkwise.training.text import as_text
 
 BUILT_IN = Path(__file__).with_name("recipes")
 
@@ -145,7 +144,7 @@ def load_recipe(name: str, changes: Iterable[str] = (), start: Header | None = N
     Starting from a checkpoint, the network and the normaliser are that checkpoint's.
     """
     try:
-        table = tomllib.loads(as_text(recipe_file(name).read_bytes()))
+        table = tomllib.loads(recipe_file(name).read_text("utf-8-sig"))
         for change in changes:
             _apply(change, table)
         if start:
@@ -155,8 +154,8 @@ def load_recipe(name: str, changes: Iterable[str] = (), start: Header | None = N
         return Recipe.model_validate(table)
     except ValidationError as error:
         raise InkwiseError(f"Recipe {name}: {describe(error)}") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InkwiseError(f"Recipe {name} is not TOML: {error}") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InkwiseError(f"Recipe {name} is not TOML in UTF-8: {error}") from error
 
 
 def _apply(change: str, table: Any) -> None:

@@ -1,10 +1,10 @@
 """LitServe with batching, on ONNX Runtime. Arguments: PORT WORKERS."""
 
 import sys
-from typing import Any
 
 import litserve
 import numpy as np
+from fastapi import Request
 
 from benchmarks.peers.preparing import answer, prepare, session
 
@@ -13,7 +13,7 @@ class Digits(litserve.LitAPI):
     def setup(self, device: str) -> None:
         self.network = session()
 
-    def decode_request(self, request: Any) -> np.ndarray:
+    def decode_request(self, request: Request) -> np.ndarray:
         return prepare(request["file"].file.read())
 
     def predict(self, images: np.ndarray) -> np.ndarray:

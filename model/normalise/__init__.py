@@ -1,9 +1,10 @@
 """The one normaliser: ink becomes a network's input, for training and serving alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from pydantic import Field
 
+from inkwise.model.errors import BadInput
 from inkwise.model.ink import Ink
 from inkwise.model.ink.grey import Grey
 from inkwise.model.normalise.framing import frame, isolate
@@ -36,6 +37,16 @@ class Normaliser(Strict):
         framed = frame(writing, self.size, self.fill, self.thinnest)
         observe("centred", framed)
         return framed
+
+    def each(self, loaders: Iterable[Callable[[], Ink]]) -> list[Grey | BadInput | None]:
+        """Of many pictures. One that cannot be loaded gives its error in its place."""
+        images: list[Grey | BadInput | None] = []
+        for load in loaders:
+            try:
+                images.append(self(load()))
+            except BadInput as error:
+                images.append(type(error)(str(error)))  # without the frames that hold the picture
+        return images
 
     def line(self, writing: Grey) -> Grey:
         """The last step alone, for a number that the layout has cut out of its page."""

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from inkwise.model.ink.grey import Grey, shrink_by, square
+from inkwise.model.normalise.paper import FAINTEST_ON_PLAIN
 
 DETAIL_SIDE = 128  # the writing is handled at no more than this size
 LINE_MARGIN = 6
@@ -20,12 +21,13 @@ def isolate(darkness: Grey, faintest: float) -> tuple[Grey, tuple[int, int]] | N
     _, inked = cv2.threshold(darkness, level, 255, cv2.THRESH_BINARY)
     x, y, width, height = cv2.boundingRect(inked)
     rows, columns = inked.shape
-    is_near_edge = min(x, y, columns - x - width, rows - y - height) < 8
+    is_plain = faintest == FAINTEST_ON_PLAIN  # then all that is there was drawn on purpose
+    is_near_edge = not is_plain and min(x, y, columns - x - width, rows - y - height) < 8
     x, y = max(0, x - 1), max(0, y - 1)
     darkness, inked = (p[y : y + height + 2, x : x + width + 2] for p in (darkness, inked))
     outlines, _ = cv2.findContours(inked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if len(outlines) > 1 or is_near_edge:
-        kept = _belonging(inked, darkness, (x, y), (columns, rows))
+        kept = _belonging(inked, darkness, (x, y), (columns, rows), is_plain)
         if kept is not None:
             darkness = cv2.bitwise_and(darkness, cv2.dilate(kept, square(3)))
             inked = cv2.bitwise_and(inked, kept)
@@ -37,7 +39,7 @@ def isolate(darkness: Grey, faintest: float) -> tuple[Grey, tuple[int, int]] | N
 
 
 def _belonging(
-    inked: Grey, darkness: Grey, corner: tuple[int, int], picture: tuple[int, int]
+    inked: Grey, darkness: Grey, corner: tuple[int, int], picture: tuple[int, int], is_plain: bool
 ) -> Grey | None:
     """A mask of the heaviest mark, of others of a like size, and of the crumbs between them.
 
@@ -62,13 +64,16 @@ def _belonging(
     inner_mass = np.bincount(owners, amounts * is_inner.ravel()[places], count)
     touches = (left == 0) | (top == 0) | (right == columns) | (bottom == rows)
     is_long = extent > 0.3 * max(rows, columns)
-    fringe = (inner_mass[1:] < 0.12 * mass) & (touches | is_long)
+    fringe = (inner_mass[1:] < 0.12 * mass) & (touches | is_long) & (not is_plain)
     main = np.argmax(mass * extent * np.where(fringe, 0.01, 1))
     is_tight_crop = height[main] > 0.75 * rows and (top[main] == 0 or bottom[main] == rows)
     if fringe[main] and min(width[main], height[main]) < extent[main] / 4:
         return 0 * inked
     is_next_digit = ~touches & (np.abs(height / height[main] - 1) < 0.15) & (mass > mass[main] / 4)
-    stray = fringe & ~is_next_digit & (not is_tight_crop) & (not fringe[main])
+    is_top_bar = (
+        ~touches & (width < 0.8 * columns) & (np.abs(bottom - top[main]) < 0.25 * height[main])
+    )
+    stray = fringe & ~is_next_digit & ~is_top_bar & (not is_tight_crop) & (not fringe[main])
     kept = np.arange(len(mass)) == main
     for _ in range(4):  # a broken stroke joins piece by piece
         x0, y0, x1, y1 = left[kept].min(), top[kept].min(), right[kept].max(), bottom[kept].max()

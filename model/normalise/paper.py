@@ -66,7 +66,7 @@ def _paper_behind(grey: Grey) -> Grey:
     small = cv2.blur(shrink(grey, PAPER_SIDE), (3, 3)) if max(grey.shape) > 48 else grey
     windows = [max(3, int(max(small.shape) * share)) | 1 for share in (0.1, 0.2, 0.4, 0.8)]
     # What runs off the edge is a shadow or the desk, and is continued; but not a crop's strokes.
-    rim = 0 if _is_tight_crop(small) else windows[-1] // 2
+    rim = 0 if _is_evenly_lit(small) or _is_tight_crop(small) else windows[-1] // 2
     padded = cv2.copyMakeBorder(small, rim, rim, rim, rim, cv2.BORDER_REPLICATE)
     inner = np.s_[rim : rim + small.shape[0], rim : rim + small.shape[1]]
     guesses = [cv2.morphologyEx(padded, cv2.MORPH_CLOSE, square(side))[inner] for side in windows]
@@ -76,6 +76,11 @@ def _paper_behind(grey: Grey) -> Grey:
     # Erring towards dark keeps the edge of a hard shadow from showing as a line.
     paper = cv2.erode(paper, square(3))
     return cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
+
+
+def _is_evenly_lit(grey: Grey) -> bool:
+    """As from a scanner: nearly all of it is the one white."""
+    return bool((grey >= int(grey.max()) - 6).mean() > 0.75)
 
 
 def _is_tight_crop(grey: Grey) -> bool:

@@ -90,6 +90,7 @@ MULTIPART = {"content-type": "multipart/form-data; boundary=b"}
         (PREDICT, {"content": b'{"strokes": [[[1,'}, 422, "JSON is malformed"),
         (PREDICT, {"content": b"[" * 100_000}, 422, "JSON is malformed"),
         (PREDICT, {"content": b'{"pixels": [[NaN]]}'}, 422, "JSON is malformed"),
+        (PREDICT, {"content": b"[" + b"[]," * 5_000_000}, 413, "8,000,000 values"),
         (PREDICT, {"json": {}}, 422, "exactly one of"),
         (PREDICT, {"json": {"strokes": [], "pixels": [[0]]}}, 422, "exactly one of"),
         (PREDICT, {"json": {"strokes": [], "model": "mlp"}}, 422, "?model="),

@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from inkwise.app import files
 from tests.pictures import drawn
 from tests.support import free_port, inkwise
 
@@ -34,12 +33,10 @@ def test_an_unreadable_file_stops_nothing_and_exits_1(folder):
     assert "not a picture" in result.stderr and "No such file" in result.stderr
 
 
-def test_many_files_keep_their_order_across_processes(folder, monkeypatch):
-    monkeypatch.setattr(files, "FILES_TO_A_PROCESS", 1)
-    monkeypatch.setattr(files, "CHUNK", 2)
-    paths = [folder / "a.PNG", folder / "notes.txt", folder / "deeper" / "b.jpg"] * 3
-    answers = files.predict_files(paths, "cnn", "cpu", 0)
-    assert [getattr(answer, "digit", None) for answer in answers] == [3, None, 8] * 3
+def test_many_files_keep_their_order_across_processes(folder):
+    paths = [folder / "a.PNG", folder / "notes.txt", folder / "deeper" / "b.jpg"] * 70
+    lines = inkwise("predict", *paths, "--json").stdout.splitlines()
+    assert [json.loads(line).get("digit") for line in lines] == [3, None, 8] * 70
 
 
 @pytest.mark.parametrize(

@@ -117,6 +117,16 @@ def test_48_megapixel_photo(shipped):
     assert (answer.status, answer.digit) == ("ok", 4)
 
 
+@pytest.mark.parametrize("x", [6, 270])
+def test_a_plain_one_at_the_side_is_no_border(shipped, x):
+    assert shipped("cnn").predict(drawn([[[0, 0], [0, 100]]], at=(x, 40), pen=8)).digit == 1
+
+
+def test_a_tightly_cropped_number_keeps_its_one(shipped):
+    strokes = [[[-40, 0], [-40, 100]], *STROKES[7]]
+    assert shipped("cnn").predict(tight(drawn(strokes, pen=7))).status == "several_digits"
+
+
 def test_five_whose_bar_does_not_touch(shipped):
     five = [[[24, -4], [70, -8]], STROKES[5][0][1:]]
     assert shipped("cnn").predict(drawn(five, pen=8)).digit == 5

@@ -64,6 +64,9 @@ LAYOUTS = {
     "kaggle, with row numbers": {
         "a.csv": table([["", *HEADER], *([n, *r] for n, r in enumerate(ROWS))])
     },
+    "kaggle, columns moved and added": {
+        "a.csv": table([[*row[::-1], "note"] for row in (HEADER, *ROWS)])
+    },
     "kaggle, from a spreadsheet": {
         "a.csv": "\ufeffMy digits\r\n\r\n" + table([HEADER, *ROWS, [""] * 785], ";", ";\r\n")
     },

@@ -19,6 +19,7 @@ from inkwise.training.data.sample import Sample
 from inkwise.training.progress import console, tracked
 from inkwise.training.recipe import Data, Recipe
 from inkwise.training.synthesis import media
+from inkwise.training.synthesis.glyphs import Hand
 from inkwise.training.synthesis.samples import side_by_side, synthesise
 
 Row = tuple[Grey | None, int, bool]
@@ -111,7 +112,9 @@ def varied_rows(
 def _rewritten(sample: Sample, lifted: Grey, rng: Generator) -> Grey:
     """The sample as light writing on black, ready for another medium."""
     if isinstance(sample.stored, list):
-        return media.with_any_pen(sample.stored, rng)
+        size = np.ptp(np.concatenate(sample.stored), axis=0).max() or 1
+        bent = Hand.random(rng).bend([stroke / size for stroke in sample.stored], rng)
+        return media.with_any_pen(bent, rng)
     return np.pad((lifted * (255 / lifted.max())).astype(np.uint8), max(lifted.shape) // 6 + 1)
 
 

@@ -19,8 +19,8 @@ from inkwise.training.data.archives import DAMAGE, Files, as_name, check_expansi
 from inkwise.training.data.mnist import fetch_mnist
 from inkwise.training.data.sample import Sample, tidy_label
 from inkwise.training.data.tables import Skip, read_table
+from inkwise.training.data.text import as_text
 from inkwise.training.progress import console
-from inkwise.training.text import as_text
 
 Part = Literal["train", "test"]
 

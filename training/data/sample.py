@@ -1,6 +1,7 @@
 """A labelled sample, as its file holds it."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -53,4 +54,5 @@ class Sample:
 
 def tidy_label(value: object) -> str:
     """Only the spelling changes: " None " is none, and a column of floats has 7.0 for 7."""
-    return re.sub(r"^([0-9])[.,]0+$", r"\1", str(value).strip().lower())
+    text = unicodedata.normalize("NFKC", str(value)).strip().lower()
+    return re.sub(r"^([0-9])([.,]0+|([.,]0+)?e[+-]?0+)$", r"\1", text)

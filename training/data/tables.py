@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
@@ -13,7 +14,7 @@ from inkwise.model.errors import BadInput
 from inkwise.model.ink.decode import SUFFIXES
 from inkwise.training.data.archives import Files, as_name
 from inkwise.training.data.sample import Sample, tidy_label
-from inkwise.training.text import as_text
+from inkwise.training.data.text import as_text
 
 Row = tuple[int, list[str]]  # its line, and its cells
 Skip = Callable[[str], None]
@@ -21,6 +22,7 @@ Skip = Callable[[str], None]
 PIXELS = 784
 LABEL_HEADINGS = ("label", "labels", "digit", "class", "target", "number", "value", "y")
 LOOK_AHEAD = 200
+NO_LABEL = "No column is clearly the label. Add a header that names one `label`."
 
 
 def read_table(
@@ -70,35 +72,35 @@ def _pixel_rows(
 
     first = next((place for place, (_, cells) in enumerate(head) if is_data(cells)), len(head))
     data = [cells for _, cells in head[first:] if is_data(cells)]
-    filled = [
-        column for column in range(min(map(len, data), default=0)) if any(r[column] for r in data)
-    ]
-    label = _label_heading(head[:first])
-    if label is None and len(filled) == PIXELS + 1:
-        # A picture's corner is always paper, so the end that varies holds the labels.
-        ends = [end for end in (filled[0], filled[-1]) if len({row[end] for row in data}) > 1]
-        label = ends[0] if len(ends) == 1 else None
-    if label is None:
-        raise BadInput("No column is clearly the label. Add a header that names one `label`.")
-    columns = [column for column in filled if column != label]
-    if (
-        len(columns) == PIXELS + 1
-        and first
-        and head[first - 1][1][columns[0]].lower() in ("", "id")
-    ):
-        columns = columns[1:]  # a row number
-    if len(columns) != PIXELS:
-        raise BadInput(f"Its rows have {len(columns)} pixels beside the label, not {PIXELS}.")
+    label, columns = _label_and_pixel_columns(head[:first], data)
+    last = max(label, *columns)
     for line, cells in chain(head[first:], rest):
-        pixels = (
-            _numbers([cells[c] for c in columns]) if len(cells) > max(label, columns[-1]) else None
-        )
+        pixels = _numbers([cells[c] for c in columns]) if len(cells) > last else None
         if pixels is None:
             skip(f"{name}, line {line}: it is not {PIXELS} numbers and a label.")
             continue
         is_bytes = np.array_equal(pixels, pixels.clip(0, 255).round())
         stored = pixels.astype(np.uint8) if is_bytes else pixels
         yield Sample(stored, tidy_label(cells[label]), f"{name}, line {line}")
+
+
+def _label_and_pixel_columns(above: list[Row], data: list[list[str]]) -> tuple[int, list[int]]:
+    filled = [c for c in range(min(map(len, data), default=0)) if any(row[c] for row in data)]
+    label = _label_heading(above)
+    if label is None and len(filled) == PIXELS + 1:
+        # A picture's corner is always paper, so the end that varies holds the labels.
+        ends = [end for end in (filled[0], filled[-1]) if len({row[end] for row in data}) > 1]
+        label = ends[0] if len(ends) == 1 else None
+    if label is None:
+        raise BadInput(NO_LABEL)
+    # Headings such as pixel12 or 3x4 give the pixels' order, and tell them from other columns.
+    headings = enumerate(above[-1][1] if above else ())
+    numbers = {c: list(map(int, re.findall(r"\d{1,9}", heading))) for c, heading in headings}
+    numbered = sorted((c for c in filled if c != label and numbers.get(c)), key=numbers.__getitem__)
+    columns = numbered if len(numbered) == PIXELS else [c for c in filled if c != label]
+    if len(columns) != PIXELS:
+        raise BadInput(f"Its rows have {len(columns)} pixels beside the label, not {PIXELS}.")
+    return label, columns
 
 
 def _picture_rows(
@@ -122,7 +124,7 @@ def _picture_rows(
             if v.strip() and c != column
         }
         if len(filled) != 1:
-            raise BadInput("No column is clearly the label. Add a header that names one `label`.")
+            raise BadInput(NO_LABEL)
         (label,) = filled
     find = _finder(name.parent, files)
     for line, cells in (row for row in rows if row[0] >= listed[0][0]):

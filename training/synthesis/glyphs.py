@@ -68,6 +68,10 @@ class Hand:
             strokes.append(stroke)
             if rng.random() < 0.04:  # gone over a second time
                 strokes.append(stroke + rng.normal(0, 0.025, 2))
+        return self.bend(strokes, rng)
+
+    def bend(self, strokes: Strokes, rng: Generator) -> Strokes:
+        """Strokes that are about 1 high, with this hand's slant, width and unevenness."""
         waves, phases = rng.normal(0, 2.5, (2, 2)), rng.uniform(0, 2 * np.pi, 2)
         lean = np.array([[self.width, rng.normal(0, 0.07)], [-self.slant, 1]])
         return [(s + 1.6 * self.sloppiness * np.sin(s @ waves + phases)) @ lean for s in strokes]

@@ -1,0 +1,17 @@
+# Inkwise speaks the Open Inference Protocol itself, so KServe runs it as a custom predictor.
+apiVersion: serving.kserve.io/v1beta1
+kind: InferenceService
+metadata:
+  name: digits
+spec:
+  predictor:
+    containers:
+      - name: kserve-container
+        image: inkwise:latest
+        env: [{ name: PROTOCOL, value: v2 }]
+        ports: [{ containerPort: 8000, protocol: TCP }]
+        readinessProbe:
+          httpGet: { path: /v2/health/ready, port: 8000 }
+        resources:
+          requests: { cpu: "2", memory: 1Gi }
+          limits: { cpu: "2", memory: 2Gi }

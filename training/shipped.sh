@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Trains the shipped models (`make models`). Arguments: DATA OUT.
+# DATA holds mnist/ and train/, the sets that docs/model-card.md credits. It needs Debian, for fonts.
+set -euo pipefail
+data=$1 out=$2 inkwise=.venv/bin/inkwise
+mkdir -p "$out/stages/fonts"
+
+(
+    cd "$out/stages"
+    apt-get download fonts-{dejavu-core,liberation2,urw-base35,crosextra-caladea,crosextra-carlito} \
+        fonts-{open-sans,comic-neue,humor-sans,dkg-handwriting,breip,bwht,firacode,inconsolata,hack} \
+        fonts-{ocr-b,dancingscript,kaushanscript,sil-andika,oldstandard,linuxlibertine,rufscript}
+    for package in *.deb; do dpkg -x "$package" unpacked; done
+    # Without those whose digits are symbols, keycaps or outlines.
+    find unpacked -type f -name '*.[ot]tf' | grep -vE 'D050000L|StandardSym|LinBiolinum_K|OCRB[EFLSX]' |
+        xargs cp -t fonts
+)
+
+mnist=(--data "$data/mnist")
+fonts=(--set "data.fonts=$out/stages/fonts")
+all=("${mnist[@]}" "${fonts[@]}")
+for set in "$data"/train/*; do all+=(--data "$set"); done
+# A set that is named twice weighs twice.
+weighted=("${all[@]}" "${mnist[@]}" --data "$data/train/scans.zip")
+pens=(--data "$data/train/pendigits.jsonl.gz")
+
+train() { # RECIPE NAME OPTIONS..., where KEY=VALUE stands for --set KEY=VALUE
+    local recipe=$1 file=$out/$2.safetensors options=()
+    shift 2
+    for word; do
+        [[ $word == *=* && $word != data.fonts=* ]] && options+=(--set)
+        options+=("$word")
+    done
+    [[ -e $file ]] || "$inkwise" train "$recipe" --out "$file" --resume "${options[@]}"
+}
+gentle=(augment.scale=0.05 augment.shift=0.8 augment.weight=0.3 loss.smoothing=0.002)
+last=("${weighted[@]}" "${pens[@]}" "${gentle[@]}" data.synthetic_share=0.2 schedule.validations=2
+    optimiser.learning_rate=0.002 augment.rotation=10 augment.shear=0.18 augment.stretch=0.2)
+
+train mlp mlp "${all[@]}"
+train rnn rnn "${all[@]}"
+train lenet5 lenet5 "${mnist[@]}"
+train number number "${mnist[@]}" "${fonts[@]}" "${pens[@]}" \
+    --data "$data/train/scans.zip" --data "$data/train/symbols.zip"
+
+train cnn stages/first "${all[@]}" schedule.epochs=18
+train cnn stages/second --from "$out/stages/first.safetensors" "${weighted[@]}" "${gentle[@]}" \
+    seed=1 data.synthetic_share=0.13 schedule.epochs=4 schedule.validations=4 \
+    optimiser.learning_rate=0.0015 augment.rotation=7 augment.shear=0.1 augment.stretch=0.1 augment.elastic=0.4
+train cnn cnn --from "$out/stages/second.safetensors" "${last[@]}" seed=2 schedule.epochs=4
+
+train cnn stages/plain "${mnist[@]}"
+train cnn stages/partner --from "$out/stages/plain.safetensors" "${last[@]}" seed=3 schedule.epochs=2.5
+"$inkwise" ensemble "$out"/{cnn,stages/partner,rnn}.safetensors "${all[@]}" \
+    --out "$out/ensemble.safetensors" --overwrite
