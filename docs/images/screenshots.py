@@ -55,9 +55,9 @@ def for_docs(browser: Browser, url: str) -> None:
     for view in tour(page):
         if view in IN_DOCS:
             save_small(explorer(page), view)
-    page = with_example(browser, url, viewport=DESKTOP | {"height": 820})
+    page = with_example(browser, url, viewport=DESKTOP | {"height": 940})
     write_number(page)
-    save_small(page.screenshot(), "number")
+    save_small(page.screenshot(), "wide-pad")
 
 
 def for_review(browser: Browser, url: str, folder: Path) -> None:

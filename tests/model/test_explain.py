@@ -101,7 +101,7 @@ def test_removing_marked_ink_does_more_harm_than_removing_random_ink(shipped, mo
     recognizer, rng = shipped(model), np.random.default_rng(0)
     logs = []
     # Ten drawings alone are too few: the outcome would change with each retraining.
-    written = [Hand.random(rng).write(pick(rng, "digits", d), rng) for d in "0123456789" * 3]
+    written = [Hand.random(rng).write(pick(rng, "digits", d), rng) for d in "0123456789" * 9]
     for strokes in [*DIGITS.values(), *written]:
         image = recognizer.normalise(Ink.from_strokes(strokes))
         digit = int(np.argsort(recognizer.classify([image])[0].probabilities)[-1 - rank])
@@ -114,6 +114,6 @@ def test_removing_marked_ink_does_more_harm_than_removing_random_ink(shipped, mo
         answers = recognizer.classify([without(image, order, amount) for order in orders])
         logs.append([np.log(answer.probabilities[digit] + 1e-8) for answer in answers])
     marked, scattered, patches = np.split(np.array(logs), [1, 9], axis=1)
-    assert len(logs) >= 20
+    assert len(logs) >= 50
     assert (marked[:, 0] < scattered.mean(axis=1)).mean() >= 0.7
     assert marked.mean() < min(scattered.mean(), patches.mean())

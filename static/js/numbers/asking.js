@@ -51,12 +51,12 @@ function outweighs({ text, lines }, status, isExpected) {
 }
 
 /**
- * The digits to check. An uncertain number has at least one: its weakest.
+ * The digits to check. If none stands out in an uncertain number, one may be missing: check all.
  * @param {ReadNumber} number
  * @param {number} enough
  */
 function doubts({ status, digits }, enough) {
   if (status === "ok") return [];
-  const least = Math.min(...digits.map(({ confidence }) => confidence));
-  return digits.filter(({ confidence }) => confidence < enough || confidence === least);
+  const weak = digits.filter(({ confidence }) => confidence < enough);
+  return weak.length ? weak : digits;
 }

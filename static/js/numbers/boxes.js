@@ -24,6 +24,7 @@ export function startBoxes() {
  */
 export function boxes({ answer, doubtful }, page, viewBox) {
   const drawing = svg("svg", { class: "boxes", viewBox: viewBox.join(" "), "aria-hidden": true });
+  drawing.classList.toggle("fine", answer.lines.length > 1);
   const numbers = answer.lines.filter((line) => line.page === page).flatMap((line) => line.numbers);
   for (const digit of numbers.flatMap(({ digits }) => digits)) {
     const [x, y, right, bottom] = digit.box;

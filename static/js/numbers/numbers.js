@@ -11,10 +11,11 @@ import { stepsView } from "./steps.js";
 export function startNumbers() {
   const text = html("div", { class: "text", tabindex: 0, role: "group", "aria-label": "The text" });
   const advice = note("Check the marked digits against the ink.");
+  const title = html("h3");
   const head = html(
     "div",
     { class: "row" },
-    html("h3", {}, "Text"),
+    title,
     button({ class: "primary" }, copyText, "Copy text"),
   );
   const [pages, steps] = [html("div"), stepsView()];
@@ -27,6 +28,7 @@ export function startNumbers() {
     byId("numbers").hidden = !numbers;
     if (!numbers || numbers.answer === shown) return;
     shown = numbers.answer;
+    title.replaceChildren("Text ", html("small", {}, `read by “${shown.model}”`));
     text.replaceChildren(...textLines(numbers));
     text.classList.toggle("long", shown.lines.length > 1);
     advice.hidden = !numbers.doubtful.size;

@@ -5,12 +5,12 @@ import { counted, percent } from "../format.js";
 const LONGEST_IN_A_TITLE = 14;
 
 /** @param {ReadAnswer} answer */
-export function numbersInWords({ model, status, text, confidence, lines }) {
+export function numbersInWords({ status, text, confidence, lines }) {
   const numbers = lines.flatMap((line) => line.numbers);
   const words = { tone: status, symbol: "#" };
   if (numbers.length === 1) {
     const named = text.length > LONGEST_IN_A_TITLE ? "a long number" : text;
-    const sureness = `The reader, ${model}, is ${percent(confidence)} sure`;
+    const sureness = `The reader is ${percent(confidence)} sure`;
     return status === "ok"
       ? { ...words, title: `That is ${named}`, reason: `${sureness}.` }
       : { ...words, title: `Perhaps ${named}`, reason: `${sureness}, so check it.` };
@@ -20,6 +20,6 @@ export function numbersInWords({ model, status, text, confidence, lines }) {
   return {
     ...words,
     title: counted(numbers.length, "number") + where,
-    reason: unsure ? `Check ${unsure} of them.` : `The reader, ${model}, is sure of each.`,
+    reason: unsure ? `Check ${unsure} of them.` : "The reader is sure of each.",
   };
 }
