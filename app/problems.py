@@ -3,6 +3,7 @@
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 from starlette.types import Scope
 
 from inkwise.model.errors import BadInput, InkwiseError, TooLarge, UnknownModel
@@ -54,10 +55,17 @@ def route_path(scope: Scope) -> str:
     return str(scope["path"].removeprefix(scope.get("root_path", "")))
 
 
+def _allow(scope: Scope) -> dict[str, str]:
+    """Starlette names only the methods of the first route with this path."""
+    routes = [route for route in scope["app"].routes if route.matches(scope)[0] == Match.PARTIAL]
+    return {"Allow": ", ".join(sorted({m for route in routes for m in route.methods})) or "GET"}
+
+
 def as_response(error: Exception, scope: Scope) -> JSONResponse:
     key = "error" if route_path(scope).startswith("/v2") else "detail"  # as that protocol has it
     if isinstance(error, HTTPException):
-        return JSONResponse({key: error.detail}, error.status_code, error.headers)
+        headers = _allow(scope) if error.status_code == 405 else error.headers
+        return JSONResponse({key: error.detail}, error.status_code, headers)
     if isinstance(error, RequestValidationError):
         error = BadInput("; ".join(f"{e['loc'][-1]}: {e['msg']}" for e in error.errors()))
     code = next((code for fault, code in STATUS_CODES.items() if isinstance(error, fault)), 400)

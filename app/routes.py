@@ -54,8 +54,10 @@ async def read(request: Request) -> Response:
     """Read whole numbers: a line, a page, or every page of a TIFF or a PDF."""
     service, recognizer, min_confidence = options(request, DEFAULT_READER)
     source = await one_document(request, service.settings)
-    with_steps = request.query_params.get("steps") == "true"
-    return reply(await service.read(recognizer, source, min_confidence, with_steps))
+    steps = request.query_params.get("steps", "false").lower()
+    if steps not in ("true", "false"):
+        raise BadInput("steps must be true or false.")
+    return reply(await service.read(recognizer, source, min_confidence, steps == "true"))
 
 
 @router.get("/api/v1/models")

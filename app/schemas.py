@@ -76,7 +76,7 @@ def _object(key: str, value: dict[str, Any], **more: Any) -> dict[str, Any]:
 
 
 _FILE = {"type": "string", "format": "binary"}
-_LEVEL = {"type": "number", "minimum": 0, "maximum": 255}
+_LEVEL = {"type": ["number", "boolean"], "minimum": 0, "maximum": 255}
 _JSON_INPUT = {
     "oneOf": [
         _object(key, value, additionalProperties=False)

@@ -68,7 +68,7 @@ class Trainer:
         parameters, statistics = nnx.state(network, nnx.Param), nnx.state(network, nnx.BatchStat)
         self._kept = nnx.state(Network(recipe.network, kept), nnx.Param) if kept else None
         optimiser = jax.jit(self._optimiser.init, out_shardings=whole)(parameters)
-        self.run = Run(State(*jax.device_put((parameters, statistics), whole), optimiser))
+        self.run = Run(jax.device_put(State(parameters, statistics, optimiser), whole))
         self._data = jax.device_put((split.training.images, split.training.labels), whole)
         self._shared, self._zeros = shared, jax.jit(lambda: jnp.zeros(2), out_shardings=whole)
         # Fusing spares a GPU the wait for Python. On a CPU, XLA convolves 30 times slower inside

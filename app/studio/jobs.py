@@ -59,6 +59,8 @@ class Jobs:
         own = checkpoints_in(self.settings.user_models)
         if request.name.lower() in map(str.lower, catalogue(self.settings.models) | own):
             raise Conflict(f"There is a model {request.name} already. Choose another name.")
+        if self.settings.only:
+            raise Conflict("This server runs with --only, so it would not serve the new model.")
         if len(own) >= self.settings.max_user_models:
             raise TooLarge(f"{len(own)} trained models are stored, which is the limit. Delete one.")
         with self._lock_file() as lock:

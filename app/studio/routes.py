@@ -128,12 +128,12 @@ def job_choices(jobs: JobBoard) -> Choices:
 
 
 @router.post("/jobs", status_code=202)
-def start_job(jobs: JobBoard, request: JobRequest) -> Job:
+def start_job(jobs: JobBoard, wanted: JobRequest) -> Job:
     """Train a model, which joins /api/v1/models when it is done."""
     from inkwise.app.studio.job_process import plan
 
-    plan(request, jobs)
-    return jobs.start(request)
+    plan(wanted, jobs)
+    return jobs.start(wanted)
 
 
 @router.get("/jobs/current")

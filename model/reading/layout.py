@@ -139,11 +139,11 @@ def _without_rulings(darkness: Grey, inked: Grey) -> Grey:
     _, _, width, height = cv2.boundingRect(inked)
     longest = max(width, height)
     frame = _straight(inked, max(longest / 3, min(width, 1.5 * height)), upright=False)
-    if 2 * height > width:
+    if 2 * height > width and frame.any():  # without level lines, upright ones are 1s
         frame |= _straight(inked, max(longest / 3, 0.5 * height), upright=True)
     text = _text_height(_without_specks(inked & ~frame))
     level = _straight(inked, 2.6 * (text or height / 8 + 1), upright=False)
-    upright = _straight(inked, 1.9 * (text or height / 2), upright=True)
+    upright = _straight(inked, 1.9 * (text or height / (1 + frame.any())), upright=True)
     if not (level.any() or upright.any()):
         return darkness
     rest = darkness * (
@@ -176,9 +176,18 @@ def _rows_of_ink(inked: Grey) -> tuple[list[Span], np.ndarray]:
         part = profile[top:bottom]
         cores = [s for s in runs(part > 0.12 * np.percentile(part, 80)) if s[1] - s[0] > 2]
         cuts = [(a[1] + b[0]) // 2 for a, b in pairwise(cores)]
+        if cuts and _is_one_line(inked[top:bottom]):
+            cuts = []
         edges = [top, *(top + cut for cut in cuts), bottom]
         spans += pairwise(edges)
     return spans, profile
+
+
+def _is_one_line(inked: Grey) -> bool:
+    """Whether most marks span these rows: between the bars of a 7 there is little ink too."""
+    _, _, boxes, _ = cv2.connectedComponentsWithStats(inked)
+    *_, heights, areas = boxes[1:].T
+    return bool(areas[heights > 0.6 * len(inked)].sum() > 0.5 * areas.sum())
 
 
 def _text_height(inked: Grey) -> int:

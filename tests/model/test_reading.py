@@ -15,7 +15,7 @@ from inkwise.model.errors import TooLarge
 from inkwise.model.limits import Limits
 from inkwise.model.reading.decoding import decode, number_in
 from inkwise.model.reading.symbols import GAP, SYMBOLS
-from tests.pictures import drawn, photographed, saved, strokes_of, written
+from tests.pictures import STROKES, drawn, photographed, saved, strokes_of, written
 from tests.support import inkwise
 
 
@@ -44,6 +44,14 @@ def read(shipped):
 def test_a_number_is_kept_as_written(read, text):
     for source in (written(text), photographed(written(text)), Ink.from_strokes(strokes_of(text))):
         assert read(source).text == text
+
+
+@pytest.mark.parametrize(
+    "text", ["1", "11", "111", "17", "11897", "1.1", "-1", "101\n41", "7\n1\n4"]
+)
+def test_a_bare_stroke_is_a_one_and_no_border(read, text, monkeypatch):
+    monkeypatch.setitem(STROKES, 1, [[[20, 0], [20, 100]]])
+    assert read(written(text)).text == read(photographed(written(text))).text == text
 
 
 def test_trailing_marks_are_not_digits(read):

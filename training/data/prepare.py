@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
@@ -45,6 +46,7 @@ def prepare(recipe: Recipe) -> Split:
     if SYNTHETIC in data.sources:
         count = max(count, data.synthetic_count)
     parts = [*real, *synthetic_blocks(count, refusals, data, normaliser)]
+    parts = [part[~_are_ones_labelled_none(part)] for part in parts]
     # Real digits, where there are any, are the better judges of a model.
     has_real = any((part.labels < DIGITS).any() for part in real)
     judges = [
@@ -57,6 +59,19 @@ def prepare(recipe: Recipe) -> Split:
     if not len(training) or not (validation.labels < DIGITS).any():
         raise BadInput("There are too few digits to train on and to hold some back. Add more.")
     return Split(training, validation)
+
+
+def _are_ones_labelled_none(examples: Examples) -> np.ndarray:
+    """Other alphabets, and thin sketches, hold bare upright strokes. Those are 1s."""
+    found = np.zeros(len(examples), bool)
+    for row in np.flatnonzero(examples.labels == NOT_A_DIGIT):
+        image = examples.images[row]
+        moments, size = cv2.moments(image), len(image)
+        lean = moments["mu11"] / (moments["mu02"] or 1)
+        spread = (moments["mu20"] - lean * moments["mu11"]) / (moments["m00"] or 1)
+        is_unbroken = (image.max(axis=1) > 100).sum() > 0.75 * size
+        found[row] = is_unbroken and abs(lean) < 0.6 and spread < (0.05 * size) ** 2
+    return found
 
 
 def _real(source: str, data: Data, normaliser: Normaliser) -> Examples:

@@ -16,6 +16,7 @@ from inkwise.training.synthesis.glyphs import Hand, parse, pick, smooth, templat
 
 HEIGHT = 40  # of a digit, in pixels
 TOP = 30  # of the digits, on a strip that is two and a half times their height
+RIGID_SHARE = 0.25
 
 Glyph = Grey | Strokes
 Writer = Callable[[int, Generator], Glyph]  # gives one person's way of writing a digit
@@ -44,11 +45,25 @@ def synthetic_writer(rng: Generator) -> Writer:
     return lambda digit, rng: hand.write(habits[digit], rng)
 
 
+def _with_bare_ones(writer: Writer) -> Writer:
+    """A mouse makes a 1 as straight as the side of a box, and only its height tells them apart."""
+
+    def write(digit: int, rng: Generator) -> Glyph:
+        lean = rng.normal(0, 0.03) * (rng.random() < 0.5)
+        return [np.array([[lean, 0], [0, 1]])] if digit == 1 else writer(digit, rng)
+
+    return write
+
+
 def write_line(
     writer: Writer | None, fonts: Path | None, longest: int, rng: Generator
 ) -> WrittenLine:
     """In a writer's hand or, given none, in print; at most `longest` heights long."""
     symbols = _text(rng)
+    is_rigid = rng.random() < RIGID_SHARE
+    if writer and is_rigid:
+        writer = _with_bare_ones(writer)
+        symbols = "".join("1" if s.isdigit() and rng.random() < 0.2 else s for s in symbols)
     pen, font_seed = rng.uniform(0.035, 0.12), int(rng.integers(2**31))
     narrowing = float(np.exp(rng.normal(-0.05, 0.16)))
     spacing = rng.choice([rng.uniform(-0.08, 0.06), rng.uniform(0.05, 0.3), rng.uniform(0.3, 0.7)],
@@ -86,7 +101,7 @@ def write_line(
             _join(strip, previous, (glyph, x, y), symbols[place - 1], pen, rng)
         previous, end = (glyph, x, y), x + glyph.shape[1]
         centres.append((x + glyph.shape[1] / 2, y + len(glyph) / 2))
-    slant = rng.normal(0.05, 0.17) * (not is_boxed) * bool(writer)
+    slant = rng.normal(0.05, 0.17) * (not is_boxed and not is_rigid) * bool(writer)
     shear = np.array([[1, -slant, slant * len(strip) / 2], [0, 1, 0]])
     strip = cv2.warpAffine(strip, shear, (end + TOP + int(is_boxed * pitch / 2), len(strip)))
     boxes = TOP + pitch * np.arange(len(symbols) + 1) if is_boxed else None
@@ -104,7 +119,7 @@ def _text(rng: Generator) -> str:
     kind = rng.random()
     if kind < 0.07:
         return LETTER * rng.choice([1, 1, 2, 3, 4, 5, 6])
-    text = digits(rng.choice(9, p=(0.06, 0.06, 0.1, 0.15, 0.17, 0.16, 0.12, 0.1, 0.08)) + 1)
+    text = digits(rng.choice(9, p=(0.12, 0.08, 0.1, 0.14, 0.15, 0.14, 0.11, 0.09, 0.07)) + 1)
     if kind < 0.37:
         for _ in range(1 + (rng.random() < 0.2)):
             at = int(rng.integers(rng.random() > 0.06, min(5, len(text)) + 1))
