@@ -150,6 +150,7 @@ async def attribution(
 ) -> Response:
     """Which ink speaks for `digit`, or for the likeliest digit, and which against."""
     service, recognizer, _ = options(request)
+    recognizer.expect(reads_lines=False)
     source = await one_input(request, service.settings)
 
     def work() -> dict[str, Any]:
@@ -165,6 +166,7 @@ async def attribution(
 async def network(request: Request) -> Response:
     """A model's layers, their cost, and its training history."""
     service, recognizer, _ = options(request)
+    recognizer.expect(reads_lines=False)
     return await service.on_thread(lambda: reply(anatomy.describe(recognizer.checkpoint)))
 
 

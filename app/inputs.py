@@ -1,6 +1,7 @@
 """The three ways to send a picture: as the body, as a multipart part, or in JSON."""
 
 import base64
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
@@ -63,7 +64,7 @@ def _content_type(request: Request) -> tuple[str, dict[str, str]]:
 
 def _is_json(body: bytes, kind: str) -> bool:
     """By the content where it tells, since clients label bodies carelessly."""
-    start = body[:64].lstrip()
+    start = body[:64].removeprefix(BOM_UTF8).lstrip()
     return start.startswith((b"{", b"[")) or (kind.endswith("json") and start.isascii())
 
 
@@ -103,7 +104,7 @@ def check_json_size(body: bytes, limits: Limits) -> None:
 def _parsed(body: bytes, limits: Limits) -> Any:
     check_json_size(body, limits)
     try:
-        return orjson.loads(body)
+        return orjson.loads(body.removeprefix(BOM_UTF8))
     except orjson.JSONDecodeError as error:
         raise BadInput(f"The JSON is malformed ({error}). {ONE_OF}") from error
 

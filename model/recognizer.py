@@ -76,7 +76,7 @@ class Recognizer:
         self, images: Sequence[Grey | None], min_confidence: float = 0
     ) -> list[Prediction]:
         """The second half of `predict`, for any number of pictures at once."""
-        self._expect(reads_lines=False)
+        self.expect(reads_lines=False)
         inked = [image for image in images if image is not None]
         answers = iter(self._judge(self.score(np.array(inked)), min_confidence) if inked else ())
         return [self._blank if image is None else next(answers) for image in images]
@@ -88,7 +88,7 @@ class Recognizer:
 
         The layers named in `exact` are also given at full precision.
         """
-        self._expect(reads_lines=False)
+        self.expect(reads_lines=False)
         image = self.normalise(source)
         scores, account = self._trace(image, exact)
         prediction = self._blank if image is None else self._judge(scores, min_confidence)[0]
@@ -102,11 +102,12 @@ class Recognizer:
         with_steps: bool = False,
     ) -> Reading:
         """Every number in a picture, a drawing or a PDF. It needs a line reader: `number`."""
-        self._expect(reads_lines=True)
+        self.expect(reads_lines=True)
         lines = self._reader.read(to_document(source, limits), min_confidence, limits, with_steps)
         return Reading.of(self.name, self.checkpoint.version, lines)
 
-    def _expect(self, reads_lines: bool) -> None:
+    def expect(self, reads_lines: bool) -> None:
+        """Refuse a call that is meant for the other kind of model."""
         if reads_lines != self.header.reads_lines:
             raise InkwiseError(
                 f"{self.name} reads single digits. For whole numbers, use {DEFAULT_READER}."

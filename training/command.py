@@ -45,7 +45,7 @@ def train_command(
     rank: Annotated[int, typer.Option(min=0, help="This one's number, from 0.")] = 0,
 ) -> None:
     """Train a model and write its checkpoint."""
-    from inkwise.model.catalogue import locate
+    from inkwise.model.catalogue import SUFFIX, locate
     from inkwise.model.checkpoint import Checkpoint
     from inkwise.training.recipe import load_recipe
 
@@ -58,6 +58,8 @@ def train_command(
     elif chosen.rehearse:
         raise InkwiseError(f"Recipe {recipe} needs your samples: add --data DIR.")
     check_writable(out, overwrite)
+    if out.suffix.lower() != SUFFIX:
+        typer.echo(f"Note: `serve --models` looks only for names that end in {SUFFIX}.", err=True)
 
     from inkwise.training.devices import join_hosts
     from inkwise.training.observers import tensorboard_log

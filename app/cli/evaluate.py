@@ -33,7 +33,9 @@ def evaluate(
 
     recognizers = [Recognizer(model, device) for model in models]
     if report:
-        check_writable(report, overwrite=report.suffix.lower() in (".html", ".htm"))
+        if report.suffix.lower() not in (".html", ".htm"):
+            raise InkwiseError("--report writes a web page: name it FILE.html.")
+        check_writable(report, overwrite=True)
         if any(recognizer.header.reads_lines for recognizer in recognizers):
             raise InkwiseError("--report is for models of single digits, not line readers.")
     samples, answered = samples_to_judge(data or ["mnist"]), []

@@ -51,13 +51,14 @@ def predict(
 def pictures(paths: list[Path], *more_suffixes: str) -> Iterator[Path]:
     """Files as they are named; of a folder, the pictures at any depth."""
     from inkwise.model.ink.decode import SUFFIXES
+    from inkwise.training.data.archives import files_under
 
     suffixes = SUFFIXES.union(more_suffixes)
     for path in paths:
         if not path.is_dir():
             yield path
             continue
-        found = [f for f in path.rglob("[!.]*") if f.suffix.lower() in suffixes and f.is_file()]
+        found = [file for file in files_under(path) if file.suffix.lower() in suffixes]
         if not found:
             raise InkwiseError(f"There are no pictures in {path}.")
-        yield from sorted(found, key=str)
+        yield from found

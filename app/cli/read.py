@@ -1,10 +1,11 @@
 """`inkwise read`."""
 
 import csv
-import io
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,50 +41,47 @@ def read(
     """Read whole numbers and pages. Exits with 1 if a file could not be read."""
     from inkwise.app.settings import load_settings
     from inkwise.model.recognizer import Recognizer
-    from inkwise.model.storage import write_atomically
     from inkwise.training.progress import tracked
 
     if table:
         check_writable(table, overwrite)
     files, limits = list(pictures(paths, ".pdf")), load_settings()
     recognizer, failed = Recognizer(model, device), False
-    # The byte-order mark makes Excel read the names as UTF-8.
-    sheet = io.StringIO("\ufeff")
-    sheet.seek(1)
-    rows = csv.DictWriter(sheet, COLUMNS)
-    rows.writeheader()
-    for file in tracked(files, "Reading") if table else files:
-        name = typer.format_filename(file)
-        try:
-            reading = recognizer.read(file, min_confidence, limits)
-        except BadInput as error:
-            failed = True
-            rows.writerow({"file": _as_text(name), "status": "error", "error": error})
-            if as_json:
-                print(json.dumps({"file": name, "error": str(error)}))
-            else:
-                typer.echo(f"{name}: {error}", err=True)
-            continue
-        rows.writerows({"file": _as_text(name)} | row for row in _rows(reading))
-        if as_json:
-            print(json.dumps({"file": name} | asdict(reading)))
-        elif not table:
-            for line in reading.lines:
-                print(f"{name}: {line.text} ({line.status}, {line.confidence:.1%})")
-            if not reading.lines:
-                print(f"{name}: {reading.status}")
+    # Row by row, so that an interruption keeps what was read. The byte-order mark is for Excel.
     if table:
-        write_atomically(table, sheet.getvalue().encode())
+        table.parent.mkdir(parents=True, exist_ok=True)
+    with Path(table or os.devnull).open("w", encoding="utf-8-sig", newline="") as sheet:
+        rows = csv.DictWriter(sheet, COLUMNS)
+        rows.writeheader()
+        for file in tracked(files, "Reading") if table else files:
+            name = typer.format_filename(file)
+            try:
+                answer: Reading | BadInput = recognizer.read(file, min_confidence, limits)
+            except BadInput as error:
+                answer, failed = error, True
+            rows.writerows({"file": _as_text(name)} | row for row in _rows(answer))
+            if as_json:
+                fields = {"error": str(answer)} if isinstance(answer, BadInput) else asdict(answer)
+                print(json.dumps({"file": name} | fields))
+            elif isinstance(answer, BadInput):
+                typer.echo(f"{name}: {answer}", err=True)
+            elif not table:
+                told = [f"{n.text} ({n.status}, {n.confidence:.1%})" for n in answer.lines]
+                print(*(f"{name}: {line}" for line in told or [answer.status]), sep="\n")
     raise typer.Exit(int(failed))
 
 
-def _rows(reading: "Reading") -> Iterator[dict[str, object]]:
-    if not reading.lines:
-        yield {"status": reading.status}
-    for place, line in enumerate(reading.lines, 1):
-        for number in line.numbers:
-            found = {"text": number.text, "status": number.status, "confidence": number.confidence}
-            yield {"page": line.page, "line": place} | found
+def _rows(answer: "Reading | BadInput") -> Iterator[dict[str, object]]:
+    if isinstance(answer, BadInput):
+        yield {"status": "error", "error": str(answer).encode(errors="replace").decode()}
+        return
+    if not answer.lines:
+        yield {"status": answer.status}
+    for page, lines in groupby(answer.lines, lambda line: line.page):
+        for place, line in enumerate(lines, 1):
+            for n in line.numbers:
+                found = {"text": n.text, "status": n.status, "confidence": n.confidence}
+                yield {"page": page, "line": place} | found
 
 
 def _as_text(name: str) -> str:

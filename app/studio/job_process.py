@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from inkwise.app.settings import load_settings
-from inkwise.app.studio.jobs import Job, JobRequest, Jobs
-from inkwise.app.studio.samples import SampleStore
-from inkwise.model.checkpoint import Checkpoint
+from inkwise.app.studio.jobs import Job, Jobs
+from inkwise.app.studio.planning import plan
 from inkwise.model.errors import InkwiseError
 from inkwise.model.explain.encoding import data_url
 from inkwise.training.progress import console
-from inkwise.training.recipe import Recipe, about, built_in_recipes, load_recipe
 
 if TYPE_CHECKING:
     from inkwise.training.loop import Trainer
@@ -24,33 +22,6 @@ SECONDS_BETWEEN_REPORTS = 0.4
 CURVE_POINTS = 400
 FILTERS = 32
 LOG_LINES = 30
-
-
-def recipes() -> list[dict[str, str]]:
-    return [{"name": name, "about": about(name)} for name in built_in_recipes()]
-
-
-def plan(request: JobRequest, jobs: Jobs) -> tuple[Recipe, Checkpoint | None]:
-    """The recipe and the starting model. The routes call it too, to refuse a bad job at once."""
-    if request.recipe not in built_in_recipes():
-        raise InkwiseError(f"Choose a recipe from {', '.join(built_in_recipes())}.")
-    files, samples = jobs.settings.model_files(), SampleStore(jobs.settings)
-    if request.start is not None and request.start not in files:
-        raise InkwiseError(f"Choose a model to start from among {', '.join(files)}.")
-    if "samples" in request.data and not samples.files():
-        raise InkwiseError("No samples are saved yet. Save some first.")
-    start = Checkpoint.load(files[request.start]) if request.start else None
-    if start:
-        start.single("Training")
-    settings = {
-        "schedule.epochs": request.epochs,
-        "schedule.batch_size": request.batch_size,
-        "optimiser.learning_rate": request.learning_rate,
-    }
-    changes = [f"{key}={value}" for key, value in settings.items() if value]
-    recipe = load_recipe(request.recipe, changes, start.header if start else None)
-    sources = [str(samples.folder) if source == "samples" else source for source in request.data]
-    return recipe.with_sources(sources), start
 
 
 class Reporter:
@@ -83,10 +54,10 @@ class Reporter:
 
 
 def _filters(trainer: "Trainer") -> list[str]:
-    plan = trainer.recipe.network.plan
-    first = next(layer for layer in plan if "kernel" in layer.weight_shapes)
+    layers = trainer.recipe.network.plan
+    first = next(layer for layer in layers if "kernel" in layer.weight_shapes)
     kernel = trainer.present_weights()[f"{first.name}.kernel"]
-    rows = kernel.shape[0] if kernel.ndim == 4 else max(1, len(kernel) // plan[0].input_shape[1])
+    rows = kernel.shape[0] if kernel.ndim == 4 else max(1, len(kernel) // layers[0].input_shape[1])
     pictures = np.moveaxis(kernel[..., :FILTERS], -1, 0)
     return [
         data_url((127.5 + 127 * p / (np.abs(p).max() or 1)).astype(np.uint8).reshape(rows, -1))

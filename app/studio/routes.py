@@ -12,6 +12,7 @@ from inkwise.app.access import require_owner
 from inkwise.app.inputs import one_input
 from inkwise.app.service import Service
 from inkwise.app.studio.jobs import Job, JobRequest, Jobs
+from inkwise.app.studio.planning import plan, recipes
 from inkwise.app.studio.samples import LABEL, SampleStore
 from inkwise.model.catalogue import checkpoints_in
 from inkwise.model.errors import BadInput
@@ -120,8 +121,6 @@ def delete_sample(store: Store, name: str) -> None:
 @router.get("/jobs/choices")
 def job_choices(jobs: JobBoard) -> Choices:
     """The recipes that a job can run, and the models that jobs have made."""
-    from inkwise.app.studio.job_process import recipes
-
     return Choices(
         recipes=recipes(), trained_models=list(checkpoints_in(jobs.settings.user_models))
     )
@@ -130,8 +129,6 @@ def job_choices(jobs: JobBoard) -> Choices:
 @router.post("/jobs", status_code=202)
 def start_job(jobs: JobBoard, wanted: JobRequest) -> Job:
     """Train a model, which joins /api/v1/models when it is done."""
-    from inkwise.app.studio.job_process import plan
-
     plan(wanted, jobs)
     return jobs.start(wanted)
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from inkwise.model.errors import BadInput
 from inkwise.model.ink import Ink
 from inkwise.model.ink.grey import Grey
-from inkwise.model.normalise.framing import frame, isolate
+from inkwise.model.normalise.framing import closed_up, frame, isolate
 from inkwise.model.normalise.paper import lift_ink
 from inkwise.model.normalise.rulings import erase_rulings
 from inkwise.model.schema import Strict
@@ -32,7 +32,7 @@ class Normaliser(Strict):
         found = isolate(darkness, faintest)
         if found is None:
             return None
-        writing, _ = found
+        writing = closed_up(found[0])
         observe("cropped", writing)
         framed = frame(writing, self.size, self.fill, self.thinnest)
         observe("centred", framed)

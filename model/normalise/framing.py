@@ -88,6 +88,16 @@ def _belonging(
     return np.append(0, kept * 255).astype(np.uint8)[labels]
 
 
+def closed_up(writing: Grey) -> Grey:
+    """Without wide gaps between marks, which would shrink two digits until neither shows."""
+    height, width = writing.shape
+    if width < 1.5 * height:
+        return writing
+    has_ink = (writing.max(axis=0) > INK_LEVEL * int(writing.max())).view(np.uint8)
+    is_near_ink = cv2.dilate(has_ink[None], np.ones((1, height // 3 + 1), np.uint8))[0]
+    return np.ascontiguousarray(writing[:, is_near_ink > 0])
+
+
 def frame(writing: Grey, size: int, fill: float, thinnest: float, is_line: bool = False) -> Grey:
     """Widen hairlines, scale the ink to `fill` of `size`, centre it, and stretch the contrast.
 

@@ -74,7 +74,7 @@ def _paper_behind(grey: Grey) -> Grey:
     allowed = 0.2 * sharpest_edge(cv2.subtract(guesses[-1], small))
     paper = next(g for g in guesses if sharpest_edge(cv2.subtract(guesses[-1], g)) <= allowed)
     # Erring towards dark keeps the edge of a hard shadow from showing as a line.
-    paper = cv2.erode(paper, square(3))
+    paper = cv2.erode(paper, square(5 if max(grey.shape) > 2 * PAPER_SIDE else 3))
     return cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
 
 

@@ -24,9 +24,13 @@ def is_light_on_dark(grey: Grey) -> bool:
         boldness = 1.0
     elif abs(inside_is_light) > 0.2 and _is_sheet((small > middle) == (inside_is_light > 0)):
         return bool(inside_is_light < 0)  # paper on a dark desk, or a blackboard on a wall
+    elif _holds_sheet(small > middle):
+        return False
     else:
         boldness = float(np.interp((lighter + darker) / contrast, (0.4, 0.6), (0, 1)))
-    return bool(thin_is_light + most_is_dark + 12 * boldness * inside_is_light > 0)
+    # Light ink is rare on light paper, whose printed pattern can look like it.
+    doubt = 0.4 * (np.median(small) > 100) * (1 - boldness)
+    return bool(thin_is_light + most_is_dark + 12 * boldness * inside_is_light > doubt)
 
 
 def _detail(grey: Grey) -> tuple[float, float]:
@@ -36,6 +40,16 @@ def _detail(grey: Grey) -> tuple[float, float]:
     surroundings = cv2.medianBlur(mirrored, 2 * reach + 1)[reach:-reach, reach:-reach]
     above, below = cv2.subtract(grey, surroundings), cv2.subtract(surroundings, grey)
     return cv2.norm(above) / grey.size**0.5, cv2.norm(below) / grey.size**0.5
+
+
+def _holds_sheet(light: np.ndarray) -> bool:
+    """Whether a light patch, anywhere on a dark ground, is too solid for a stroke."""
+    if light.mean() > 0.5:
+        return False
+    outlines, _ = cv2.findContours(light.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    sides = max((cv2.minAreaRect(outline)[1] for outline in outlines), key=np.prod, default=(0, 0))
+    is_large = min(sides) > max(0.15 * max(light.shape), 0.5 * max(sides))
+    return bool(is_large and 0.85 < light.sum() / np.prod(sides) < 1.15)
 
 
 def _is_sheet(region: np.ndarray) -> bool:

@@ -21,7 +21,7 @@ class Glyph:
 
 
 @dataclass(frozen=True)
-class Number:
+class Decoded:
     text: str  # empty if the writing is no number
     confidence: float
     is_plain: bool  # well formed, with no letters about it
@@ -37,7 +37,7 @@ def number_in(written: str) -> str:
     return re.sub(f"[{SIGN}{LETTER}]+", " ", inside)  # so that 3/4 does not become 34
 
 
-def decode(chances: np.ndarray) -> Number:
+def decode(chances: np.ndarray) -> Decoded:
     """The likeliest symbol at each step, with repeats merged and gaps dropped."""
     best = chances.argmax(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
@@ -50,13 +50,13 @@ def decode(chances: np.ndarray) -> Number:
     written = "".join(glyph.symbol for glyph in glyphs)
     text, found = number_in(written), NUMBER.search(written)
     if not text or not found:
-        return Number("", 0, False, glyphs)
+        return Decoded("", 0, False, glyphs)
     kept = glyphs[found.start() : found.end()]
     confidence = np.prod([glyph.confidence for glyph in kept]) * _nothing_missed(
         chances, best, kept
     )
     is_plain = LETTER not in written and bool(WELL_FORMED.fullmatch(text))
-    return Number(text, float(confidence), is_plain, glyphs)
+    return Decoded(text, float(confidence), is_plain, glyphs)
 
 
 def _any(chances: np.ndarray) -> float:

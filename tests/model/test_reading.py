@@ -78,6 +78,36 @@ def test_a_page_comes_in_reading_order(read, skew, is_ruled):
     assert read(photographed(page, shadow=0.3)).text == PAGE
 
 
+@pytest.mark.parametrize(
+    ("rows", "columns", "cell"), [(2, 2, 200), (3, 3, 170), (3, 5, 140), (6, 2, 140)]
+)
+def test_a_ruled_table(read, rows, columns, cell):
+    table = Image.new("L", (columns * cell + 80, rows * 80 + 80), 255)
+    texts = [
+        [str(200 + 97 * row + 43 * column) for column in range(columns)] for row in range(rows)
+    ]
+    for row, column in np.ndindex(rows, columns):
+        x, y = 40 + column * cell, 40 + row * 80
+        table.paste(written(texts[row][column], margin=4), (x + 8, y + 10))
+        ImageDraw.Draw(table).rectangle((x, y, x + cell + 1, y + 81), outline=40, width=2)
+    assert read(table).text == "\n".join(" ".join(row) for row in texts)
+
+
+def test_small_and_faint_writing_is_not_passed_over(read):
+    page = Image.new("L", (900, 520), 255)
+    page.paste(written("2024", height=130, pen=9, margin=10), (30, 20))
+    page.paste(written("68", height=40, margin=10), (760, 100))
+    page.paste(written("305", height=40, margin=10), (30, 240))
+    page.paste(written("947", margin=10).point(lambda grey: 190 + grey * 65 // 255), (30, 380))
+    assert read(page).text == "2024 68\n305\n947"
+
+
+def test_a_small_sheet_on_a_dark_desk(read):
+    desk = Image.new("L", (1400, 1100), 55)
+    desk.paste(written("305\n682\n947", margin=130), (150, 120))
+    assert read(photographed(desk)).text == "305\n682\n947"
+
+
 def test_comb_boxes(read):
     form = written("40381", pitch=130)
     for left in range(24, 24 + 5 * 65, 65):

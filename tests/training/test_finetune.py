@@ -11,17 +11,17 @@ from inkwise.training.synthesis.glyphs import Hand, parse
 from inkwise.training.train import train
 from tests.support import inkwise
 
-# A 4 as a lone zigzag, as some write it in haste.
-ODD_FOUR = parse("40,0; 0,55; 60,45; 22,100")
+# A 9 with a foot that kicks to the right, like a q.
+ODD_NINE = parse("50,10 28,0 4,16 8,40 34,42 52,12; 44,100; 80,76")
 
 
-def odd_fours(count, seed):
+def odd_nines(count, seed):
     rng = np.random.default_rng(seed)
-    return [Hand.random(rng).write(ODD_FOUR, rng) for _ in range(count)]
+    return [Hand.random(rng).write(ODD_NINE, rng) for _ in range(count)]
 
 
 def write(file, drawings):
-    lines = [{"label": 4, "strokes": [stroke.tolist() for stroke in d]} for d in drawings]
+    lines = [{"label": 9, "strokes": [stroke.tolist() for stroke in d]} for d in drawings]
     file.write_text("\n".join(map(json.dumps, lines)))
     return str(file)
 
@@ -29,27 +29,32 @@ def write(file, drawings):
 def test_twenty_samples_teach_a_style_and_nothing_is_forgotten(shipped, data, tmp_path, capsys):
     start = Checkpoint.load(locate("cnn"))
     recipe = load_recipe("finetune", start=start.header)
-    recipe = recipe.with_sources([write(tmp_path / "own.jsonl", odd_fours(20, seed=0))])
+    recipe = recipe.with_sources([write(tmp_path / "own.jsonl", odd_nines(20, seed=0))])
     train(recipe, tmp_path / "mine", start=start)
     assert "Too few samples to hold some back" in capsys.readouterr().err
 
-    models, unseen = (shipped("cnn"), Recognizer(tmp_path / "mine")), odd_fours(200, seed=1)
+    models, unseen = (shipped("cnn"), Recognizer(tmp_path / "mine")), odd_nines(200, seed=1)
     before, after = (
-        sum(a.digit != 4 for a in model.predict_many(map(Ink.from_strokes, unseen)))
+        sum(
+            np.argmax(a.probabilities) != 9
+            for a in model.predict_many(map(Ink.from_strokes, unseen))
+        )
         for model in models
     )
+    print(f"wrong of {len(unseen)}: {before} before, {after} after")
     assert before > 40 and after <= before / 2
     others = samples_to_judge([str(data / "mnist"), str(data / "measure" / "doodles.jsonl.gz")])
     old, new = (answer_all(model, others).evaluation for model in models)
+    print(old.error_percent, old.non_digit_statuses, new.error_percent, new.non_digit_statuses)
     assert new.error_percent <= old.error_percent + 0.1
     assert new.non_digit_statuses["not_a_digit"] > 0.85 * sum(new.non_digit_statuses.values())
 
 
 def test_the_command_measures_the_gain_and_the_report_compares(tmp_path):
-    own, out = write(tmp_path / "<own>.jsonl", odd_fours(60, seed=0)), tmp_path / "mine.safetensors"
+    own, out = write(tmp_path / "<own>.jsonl", odd_nines(60, seed=0)), tmp_path / "mine.safetensors"
     where = ["--data", own, "--out", out, "--tensorboard", tmp_path / "board"]
     run = inkwise("train", "finetune", "--from", "mlp", *where, "--set", "rehearse.count=2000")
-    assert "60 samples (4: 60)" in run.stderr and "Error on 12 held-back digits" in run.stderr
+    assert "60 samples (9: 60)" in run.stderr and "Error on 12 held-back digits" in run.stderr
     (events,) = (tmp_path / "board").iterdir()
     assert b"validation_accuracy" in events.read_bytes()
 

@@ -143,6 +143,23 @@ def test_an_unclear_label_column_is_not_guessed(tmp_path):
     assert "names one `label`" in skipped[0]
 
 
+def test_ids_and_folder_names_do_not_stand_in_for_a_tables_labels(tmp_path):
+    write(tmp_path, {"1/a.png": PNGS[0], "2/b.png": PNGS[1], "a.csv": "file,id\n1/a.png,4\n"})
+    samples, skipped = read(tmp_path)
+    assert [label for label, _ in samples] == ["2"] and "names one `label`" in skipped[0]
+
+
+def test_parts_links_and_unknown_files(tmp_path):
+    parts = {"train/7/a.png": PNGS[0], "val/0/a.png": PNGS[1], "test/3/a.png": PNGS[2]}
+    write(tmp_path, {"elsewhere/a.png": PNGS[0]})
+    write(tmp_path / "in", parts | {"train/7/b.pgm": "P5"})
+    (tmp_path / "in/train/5").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "in/train/loop").symlink_to(tmp_path / "in")
+    samples, (skipped,) = read(tmp_path / "in")
+    assert [label for label, _ in samples] == ["0", "5", "7"] and "b.pgm" in skipped
+    assert [label for label, _ in read(tmp_path / "in", "test")[0]] == ["3"]
+
+
 def test_a_bomb_is_not_unpacked(tmp_path):
     write(tmp_path, LAYOUTS["folders"] | {"bomb.csv.gz": gzip.compress(bytes(80 * 2**20))})
     samples, (reason,) = read(tmp_path)

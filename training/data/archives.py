@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import unicodedata
 import zipfile
 import zlib
@@ -22,7 +23,7 @@ def files_at(path: Path) -> Files:
     """By their names without any .gz, and without hidden files or what macOS adds to a zip."""
     found: dict[str, Callable[[], bytes]]
     if path.is_dir():
-        inside = (file for file in path.rglob("*") if file.is_file())
+        inside = files_under(path)
         found = {file.relative_to(path).as_posix(): file.read_bytes for file in inside}
     elif _without_gz(path.name).lower().endswith(".zip"):
         is_packed_again = path.suffix.lower() == ".gz"
@@ -37,6 +38,17 @@ def files_at(path: Path) -> Files:
         for name, read in files.items()
         if not any(part.startswith((".", "__MACOSX")) for part in name.parts)
     }
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Through links too, but into no folder twice, and into no hidden one."""
+    files, seen = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        is_new = (real := os.path.realpath(parent)) not in seen
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if is_new and not name.startswith("."))
+        files += [Path(parent, name) for name in names if is_new and not name.startswith(".")]
+    return sorted((file for file in files if file.is_file()), key=str)
 
 
 def as_name(text: str) -> PurePosixPath:

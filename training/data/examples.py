@@ -13,6 +13,7 @@ import safetensors.numpy
 
 from inkwise.model.ink.grey import Grey
 from inkwise.model.storage import cache_folder, source_hash, write_atomically
+from inkwise.training.data.archives import files_under
 from inkwise.training.progress import console
 
 Note = Callable[[str], None]
@@ -79,7 +80,7 @@ def fingerprint(path: Path) -> list[tuple[str, int, int]]:
     is_whole = path.name.lower().removesuffix(".gz").endswith((".zip", ".npz", ".jsonl"))
     folder = path if path.is_dir() else None if is_whole else path.parent
     files = [path] if path.is_file() else []
-    files += sorted(file for file in folder.rglob("*") if file.is_file()) if folder else []
+    files += files_under(folder) if folder else []
     return [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
 
 

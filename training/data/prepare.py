@@ -134,9 +134,9 @@ def _rewritten(sample: Sample, lifted: Grey, rng: Generator) -> Grey:
 
 
 def hold_back(samples: list[Sample], share: float, rng: Generator) -> np.ndarray:
-    """Whole writers where they are known, since a model must read hands that it has not seen."""
+    """Whole writers where all are known, since a model must read hands that it has not seen."""
     writers, groups = np.unique([str(sample.writer) for sample in samples], return_inverse=True)
-    if len(writers) < FEWEST_WRITERS:
+    if len(writers) < FEWEST_WRITERS or any(sample.writer is None for sample in samples):
         groups = np.arange(len(samples))
     count = groups.max() + 1
     return np.isin(groups, rng.permutation(count)[: max(1, round(share * count))])

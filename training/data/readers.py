@@ -25,11 +25,12 @@ from inkwise.training.progress import console
 Part = Literal["train", "test"]
 
 PARTS = {
-    "train": re.compile(r"(?<![a-z])train(ing)?(?![a-z])", re.IGNORECASE),
+    "train": re.compile(r"(?<![a-z])(train(ing)?|val(id(ation)?)?)(?![a-z])", re.IGNORECASE),
     "test": re.compile(r"(?<![a-z])(t10k|test(ing)?)(?![a-z])", re.IGNORECASE),
 }
 TABLES = (".csv", ".tsv")
 IDX_IMAGES = re.compile(r"images([-.]idx)3(-ubyte)", re.IGNORECASE)
+NOT_DATA = re.compile(r"labels[-.]idx1|\.(txt|md|html|ini|db)$|^(readme|licen[cs]e)", re.IGNORECASE)
 WRITER = re.compile(r"(w\d+)-")
 ANOTHER_FOLDER = re.compile(r"-[a-z]$")  # 7-b is a second folder of sevens
 
@@ -98,6 +99,8 @@ def _read(files: Files, beside: Callable[[], Files], part: Part, skip: Skip) -> 
                 yield from _arrays(name, *_npz(read(), part))
             elif IDX_IMAGES.search(name.name):
                 yield from _arrays(name, _idx(read()), _idx_labels(name, beside()))
+            elif name.suffix.lower() not in SUFFIXES and not NOT_DATA.search(name.name):
+                skip(f"{name}: it is no kind of file that --data reads there.")
         except (BadInput, ValueError, csv.Error, MemoryError, *DAMAGE) as error:
             skip(f"{name}: {error}")
     for name, read in files.items():
@@ -124,6 +127,8 @@ def _idx_labels(images: PurePosixPath, files: Files) -> np.ndarray:
 
 def _npz(content: bytes, part: Part) -> tuple[np.ndarray, np.ndarray]:
     arrays = np.load(io.BytesIO(content))
+    if isinstance(arrays, np.ndarray):
+        raise BadInput("It holds one array, and needs two: images and labels.")
     check_expansion(len(content), sum(member.file_size for member in arrays.zip.infolist()))
     names = {name.lower(): name for name in arrays}
     for images, labels in (("images", "labels"), ("x", "y"), (f"x_{part}", f"y_{part}")):

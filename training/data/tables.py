@@ -73,7 +73,7 @@ def _pixel_rows(
     first = next((place for place, (_, cells) in enumerate(head) if is_data(cells)), len(head))
     data = [cells for _, cells in head[first:] if is_data(cells)]
     label, columns = _label_and_pixel_columns(head[:first], data)
-    last = max(label, *columns)
+    last = max(label or 0, *columns)
     for line, cells in chain(head[first:], rest):
         pixels = _numbers([cells[c] for c in columns]) if len(cells) > last else None
         if pixels is None:
@@ -81,17 +81,21 @@ def _pixel_rows(
             continue
         is_bytes = np.array_equal(pixels, pixels.clip(0, 255).round())
         stored = pixels.astype(np.uint8) if is_bytes else pixels
-        yield Sample(stored, tidy_label(cells[label]), f"{name}, line {line}")
+        yield Sample(
+            stored, "" if label is None else tidy_label(cells[label]), f"{name}, line {line}"
+        )
 
 
-def _label_and_pixel_columns(above: list[Row], data: list[list[str]]) -> tuple[int, list[int]]:
+def _label_and_pixel_columns(
+    above: list[Row], data: list[list[str]]
+) -> tuple[int | None, list[int]]:
     filled = [c for c in range(min(map(len, data), default=0)) if any(row[c] for row in data)]
     label = _label_heading(above)
     if label is None and len(filled) == PIXELS + 1:
         # A picture's corner is always paper, so the end that varies holds the labels.
         ends = [end for end in (filled[0], filled[-1]) if len({row[end] for row in data}) > 1]
         label = ends[0] if len(ends) == 1 else None
-    if label is None:
+    if label is None and len(filled) != PIXELS:
         raise BadInput(NO_LABEL)
     # Headings such as pixel12 or 3x4 give the pixels' order, and tell them from other columns.
     headings = enumerate(above[-1][1] if above else ())
@@ -115,17 +119,16 @@ def _picture_rows(
     ]
     if not listed:
         raise BadInput(f"It has neither pictures' file names nor {PIXELS} pixels a row.")
-    label = _label_heading([row for row in rows if row[0] < listed[0][0]])
+    above = [row for row in rows if row[0] < listed[0][0]]
+    label = _label_heading(above)
+    has_header = bool(above) and sum(bool(cell.strip()) for cell in above[-1][1]) > 1
+    others = {
+        c for _, row, own in listed for c, cell in enumerate(row) if cell.strip() and c != own
+    }
+    if label is None and not has_header and len(others) == 1:
+        (label,) = others
     if label is None:
-        filled = {
-            c
-            for _, cells, column in listed
-            for c, v in enumerate(cells)
-            if v.strip() and c != column
-        }
-        if len(filled) != 1:
-            raise BadInput(NO_LABEL)
-        (label,) = filled
+        skip(f"{name}: {NO_LABEL}")
     find = _finder(name.parent, files)
     for line, cells in (row for row in rows if row[0] >= listed[0][0]):
         column = picture_in(cells)
@@ -134,7 +137,7 @@ def _picture_rows(
             why = "several pictures have that name" if matches else "no such picture is here"
             skip(f"{name}, line {line} ({cells[column or 0].strip()[:80]}): {why}.")
             continue
-        tidy = tidy_label(cells[label] if label < len(cells) else "")
+        tidy = tidy_label(cells[label] if label is not None and label < len(cells) else "")
         yield Sample(files[matches[0]], tidy, str(matches[0]))
 
 

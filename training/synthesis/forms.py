@@ -38,7 +38,7 @@ def on_any_form(
 
 
 def _comb(layer: Grey, rows: tuple[int, int], columns: np.ndarray, rng: Generator) -> None:
-    top, bottom = rows[0] - int(rng.integers(3, 14)), rows[1] + int(rng.integers(2, 12))
+    top, bottom = rows[0] - int(rng.integers(6, 16)), rows[1] + int(rng.integers(6, 14))
     style, inset, pen = rng.integers(3), int(rng.integers(2, 5)), int(rng.integers(1, 3))
     for left, right in zip(columns[:-1].astype(int), columns[1:].astype(int), strict=True):
         if style == 0:  # teeth
@@ -58,7 +58,7 @@ def _field_lines(layer: Grey, rows: tuple[int, int], rng: Generator) -> None:
         cv2.line(layer, (start, y), (end, y + rise), 255, pen, cv2.LINE_AA)
     if rng.random() < 0.15:  # dotted
         layer[:, np.arange(width) % rng.integers(4, 9) < 2] = 0
-    elif rng.random() < 0.3:
+    elif rng.random() < 0.1:
         x = (start, end)[rng.integers(2)]
         cv2.line(layer, (x, min(above, rows[0] - 8)), (x, max(below, rows[1] + 8)), 255, pen)
 

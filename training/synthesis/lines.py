@@ -62,13 +62,14 @@ def write_line(
     symbols = _text(rng)
     is_rigid = rng.random() < RIGID_SHARE
     if writer and is_rigid:
+        symbols = f"1{symbols}" if symbols[0].isdigit() and rng.random() < 0.25 else symbols
         writer = _with_bare_ones(writer)
         symbols = "".join("1" if s.isdigit() and rng.random() < 0.2 else s for s in symbols)
     pen, font_seed = rng.uniform(0.035, 0.12), int(rng.integers(2**31))
     narrowing = float(np.exp(rng.normal(-0.05, 0.16)))
     spacing = rng.choice([rng.uniform(-0.08, 0.06), rng.uniform(0.05, 0.3), rng.uniform(0.3, 0.7)],
                          p=(0.25, 0.6, 0.15))  # fmt: skip
-    is_joined, is_boxed = rng.random() < 0.16, rng.random() < 0.07 and symbols.isdigit()
+    is_joined, is_boxed = rng.random() < 0.16, rng.random() < 0.05 and symbols.isdigit()
     unevenness, drift = rng.uniform(0.02, 0.13) * bool(writer), rng.normal(0, 0.025)
     strip = np.zeros((TOP * 2 + HEIGHT, (longest + 5) * HEIGHT), np.uint8)
     pitch, end, centres = rng.uniform(0.95, 1.35) * HEIGHT, TOP, []

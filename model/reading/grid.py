@@ -1,0 +1,94 @@
+"""A page's rulings, tables and boxes: lines too long to be strokes of the text between them."""
+
+import cv2
+import numpy as np
+
+from inkwise.model.ink.grey import Grey, square
+from inkwise.model.reading.bands import SMALLEST_TEXT, bands, text_height, without_specks
+
+OVERSHOOT = 0.07
+
+
+def without_grid(darkness: Grey, inked: Grey) -> Grey:
+    text, tallest = _text_between_lines(inked)
+    level = _straight(inked, max(2.6 * text, 1.3 * tallest), upright=False)
+    upright = _straight(inked, max(1.9 * text, 1.1 * tallest), upright=True)
+    grid = level | upright
+    if not grid.any():
+        return darkness
+    blurred_edges = cv2.dilate(grid, square(3)) & ~inked
+    rest = darkness * (1 - (grid | blurred_edges))
+    for lines, shape in ((level, (-1, 1)), (upright, (1, -1))):  # mend the strokes that crossed
+        if lines.any():
+            half = int(cv2.distanceTransform(lines, cv2.DIST_L1, 3, dstType=cv2.CV_8U).max())
+            reach = np.ones(min(2 * half, text // 4 + 1) + 3 | 1, np.uint8).reshape(shape)
+            bridged = cv2.morphologyEx(cv2.dilate(rest, square(3)), cv2.MORPH_CLOSE, reach)
+            rest = cv2.max(rest, cv2.min(darkness, bridged))
+    return rest
+
+
+def without_borders(darkness: Grey, inked: Grey) -> Grey:
+    """Without the sides of boxes: dead straight, and past the writing both above and below.
+
+    A bare 1 is as straight, but no taller than its neighbours.
+    """
+    rest = darkness.copy()
+    for top, bottom in bands(inked):
+        band, height = inked[top:bottom], bottom - top
+        upright = _straight(band, 0.85 * height, upright=True)
+        if not upright.any():
+            continue
+        near = cv2.dilate(upright, np.ones((1, 3), np.uint8))
+        _, _, boxes, _ = cv2.connectedComponentsWithStats(_marks_without(band, upright))
+        _, starts, _, heights, _ = boxes[1:][boxes[1:, cv2.CC_STAT_HEIGHT] > 0.4 * height].T
+        if (
+            len(starts)
+            and min(np.median(starts), height - np.median(starts + heights)) > OVERSHOOT * height
+        ):
+            rest[top:bottom] *= 1 - (near & ~_is_part_of_a_digit(band, upright))
+    return rest
+
+
+def _marks_without(inked: Grey, lines: Grey) -> Grey:
+    """The marks that hold none of the lines: a digit less its stem would seem too small."""
+    count, labels = cv2.connectedComponents(inked)
+    is_kept = np.bincount(labels[lines > 0], minlength=count) == 0
+    return inked * is_kept[labels]
+
+
+def _is_part_of_a_digit(band: Grey, upright: Grey) -> Grey:
+    """A stem has a flag or a bowl, where a border has nothing."""
+    count, labels = cv2.connectedComponents(band)
+    share = np.bincount(labels[upright > 0], minlength=count) / np.bincount(labels.ravel())
+    is_digit = share < 0.75
+    is_digit[0] = False
+    return is_digit[labels].view(np.uint8)
+
+
+def _text_between_lines(inked: Grey) -> tuple[int, int]:
+    """The usual and the greatest height of a line of text, judged without the longest lines."""
+    _, _, width, height = cv2.boundingRect(inked)
+    level = _straight(inked, max(max(width, height) / 3, min(width, 1.5 * height)), upright=False)
+    upright = _straight(inked, min(0.9 * height, max(width / 3, height / 2)), upright=True)
+    rest = without_specks(_marks_without(inked & ~level, upright))
+    _, _, boxes, _ = cv2.connectedComponentsWithStats(rest)
+    _, _, widths, heights, _ = boxes[1:].T
+    if ((heights > SMALLEST_TEXT) & (heights > 0.7 * widths)).sum() < 3:
+        rest = without_specks(inked & ~level)  # with so little else, the upright ones are 1s
+    found = bands(rest)
+    if not found:
+        return height // 8 + 1, 0
+    return text_height(rest), max(bottom - top for top, bottom in found)
+
+
+def _straight(inked: Grey, length: float, upright: bool) -> Grey:
+    """The ink that lies in level, or upright, runs of at least `length`."""
+    along = (int(length) | 1, 1) if upright else (1, int(length) | 1)
+    tolerant = cv2.dilate(inked, np.ones((1, 3) if upright else (3, 1), np.uint8))
+    # A box filter takes the same time for any length, which an opening does not.
+    window = along[::-1]
+    cores = cv2.blur(tolerant * np.uint8(255), window, borderType=cv2.BORDER_CONSTANT) > 250
+    if not cores.any():
+        return 0 * inked
+    reached = cv2.boxFilter(cores.view(np.uint8), -1, window, normalize=False)
+    return cv2.min(reached, tolerant)

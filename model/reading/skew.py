@@ -1,0 +1,38 @@
+"""A page's slope, found and undone."""
+
+import cv2
+import numpy as np
+
+from inkwise.model.ink.grey import Grey, shrink
+from inkwise.model.reading.bands import runs
+
+STEEPEST_SKEW = 8  # degrees
+
+
+def skew_of(inked: Grey, width: int, height: int) -> float:
+    """The angle at which the ink falls into the sharpest rows; 0 unless that is clearly better."""
+    y, x = np.nonzero(shrink(inked * np.uint8(255), 1200) > 30)
+    if not len(x):
+        return 0
+    step = 1 + len(x) // 6_000
+    y, x = y[::step], x[::step] - x.mean()
+
+    def sharpness(angle: float) -> float:
+        rows = y - x * np.tan(np.radians(angle))
+        return float(np.square(np.bincount((rows - rows.min() + 0.5).astype(int))).sum())
+
+    is_lone_line = len(runs(inked.any(axis=1))) < 3
+    if is_lone_line and height < width < 4 * height and max(inked.shape) < 800:
+        return 0  # a few digits say little about their slope, and the network bears it
+    coarse = max(np.arange(-STEEPEST_SKEW, STEEPEST_SKEW + 1.0), key=sharpness)
+    best = max(coarse + np.linspace(-0.6, 0.6, 7), key=sharpness)
+    return float(best) if abs(best) > 0.3 and sharpness(best) > 1.04 * sharpness(0) else 0
+
+
+def turned(darkness: Grey, angle: float) -> tuple[Grey, np.ndarray]:
+    height, width = darkness.shape
+    turn = cv2.getRotationMatrix2D((0, 0), angle, 1)
+    corners = np.array([[0, 0], [width, 0], [0, height], [width, height]]) @ turn[:, :2].T
+    turn[:, 2] = -corners.min(axis=0)
+    size = np.ptp(corners, axis=0).astype(int).tolist()
+    return cv2.warpAffine(darkness, turn, size), cv2.invertAffineTransform(turn)
