@@ -40,8 +40,11 @@ last=("${weighted[@]}" "${pens[@]}" "${gentle[@]}" data.synthetic_share=0.2 sche
 train mlp mlp "${all[@]}"
 train rnn rnn "${all[@]}"
 train lenet5 lenet5 "${mnist[@]}"
-train number number "${mnist[@]}" "${fonts[@]}" "${pens[@]}" \
-    --data "$data/train/scans.zip" --data "$data/train/symbols.zip"
+
+hands=("${mnist[@]}" "${fonts[@]}" "${pens[@]}" --data "$data/train/scans.zip" --data "$data/train/symbols.zip")
+train number stages/reader "${hands[@]}"
+train number number --from "$out/stages/reader.safetensors" "${hands[@]}" seed=1 data.lines=60000 \
+    schedule.epochs=3 schedule.validations=3 optimiser.learning_rate=0.0012
 
 train cnn stages/first "${all[@]}" schedule.epochs=18
 train cnn stages/second --from "$out/stages/first.safetensors" "${weighted[@]}" "${gentle[@]}" \
@@ -51,5 +54,5 @@ train cnn cnn --from "$out/stages/second.safetensors" "${last[@]}" seed=2 schedu
 
 train cnn stages/plain "${mnist[@]}"
 train cnn stages/partner --from "$out/stages/plain.safetensors" "${last[@]}" seed=3 schedule.epochs=2.5
-"$inkwise" ensemble "$out"/{cnn,stages/partner,rnn}.safetensors "${all[@]}" \
+"$inkwise" ensemble "$out"/{cnn,stages/partner,stages/second,rnn}.safetensors "${all[@]}" \
     --out "$out/ensemble.safetensors" --overwrite

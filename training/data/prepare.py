@@ -46,16 +46,15 @@ def prepare(recipe: Recipe) -> Split:
     if SYNTHETIC in data.sources:
         count = max(count, data.synthetic_count)
     parts = [*real, *synthetic_blocks(count, refusals, data, normaliser)]
-    parts = [part[~_are_ones_labelled_none(part)] for part in parts]
     # Real digits, where there are any, are the better judges of a model.
     has_real = any((part.labels < DIGITS).any() for part in real)
-    judges = [
-        part[part.held_back & (place < len(real) or not has_real or part.labels >= DIGITS)]
-        for place, part in enumerate(parts)
-    ]
-    training, validation = Examples.join([p[~p.held_back] for p in parts]), Examples.join(judges)
-    if not refusals:
-        training, validation = (e[e.labels < DIGITS] for e in (training, validation))
+    to_learn, to_judge = [], []
+    for place, part in enumerate(parts):
+        is_usable = ~_are_ones_labelled_none(part) if refusals else part.labels < DIGITS
+        can_judge = place < len(real) or not has_real or part.labels >= DIGITS
+        to_learn.append(part[is_usable & ~part.held_back])
+        to_judge.append(part[is_usable & part.held_back & can_judge])
+    training, validation = Examples.join(to_learn), Examples.join(to_judge)
     if not len(training) or not (validation.labels < DIGITS).any():
         raise BadInput("There are too few digits to train on and to hold some back. Add more.")
     return Split(training, validation)
