@@ -22,8 +22,8 @@ from inkwise.training.prune import prune
 from inkwise.training.recipe import Loss, Recipe, load_recipe
 
 OUT = Path(__file__).parents[1] / "docs" / "images" / "classics.png"
-SGD_RATES = (0.03, 0.1, 0.3)
-KEPT = (0.5, 0.25, 0.1, 0.05, 0.02)
+SGD_RATES = (0.1, 0.3)
+KEPT = (0.25, 0.1, 0.05, 0.02)
 
 Curves = dict[str, tuple[list[float], list[float]]]
 

@@ -6,7 +6,7 @@ import numpy as np
 from inkwise.model.ink.grey import Grey, square
 from inkwise.model.reading.bands import SMALLEST_TEXT, bands, text_height, without_specks
 
-OVERSHOOT = 0.07
+OVERSHOOT = 0.11
 
 
 def without_grid(darkness: Grey, inked: Grey) -> Grey:
