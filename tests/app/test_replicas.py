@@ -55,7 +55,7 @@ def test_no_request_is_lost_while_a_replica_restarts(tmp_path):
                 asking = [callers.submit(keep_asking, digit) for digit in range(4)]
                 assert "/inkwise/openapi.json" in httpx.get(f"{url}/docs").text
                 assert "<canvas" in httpx.get(f"{url}/").text
-                assert httpx.get(f"{url}/static/main.js").is_success
+                assert httpx.get(f"{url}/static/js/main.js").is_success
                 assert httpx.get(f"{url}/api/v1/samples").status_code == 401
             with replica(ports[2]) as (again, _):
                 eventually(lambda: "inkwise_answers_total{" in httpx.get(f"{again}/metrics").text)

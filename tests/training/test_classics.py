@@ -145,7 +145,7 @@ def test_levenberg_marquardt_divides_by_the_damped_curvature():
     [
         ("linear", ["schedule.epochs=60"]),
         ("perceptron", ["schedule.epochs=6"]),
-        ("mlp-classic", ["schedule.epochs=6"]),
+        ("mlp-classic", ["schedule.epochs=20"]),
         ("elman", ["schedule.epochs=12"]),
         ("ranzato", ["schedule.epochs=3", "pretrain.patches=5000"]),
         ("quick", ["schedule.epochs=3", "data.validation_share=0.06"]),

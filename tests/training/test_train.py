@@ -25,7 +25,10 @@ from tests.training.short import SHORT, TINY, options
 
 @pytest.mark.parametrize("name", ["mlp", "cnn", "rnn"])
 def test_each_kind_of_network_learns(name, tmp_path):
-    header = train(load_recipe(name, SHORT), tmp_path / "model.safetensors").header
+    header = train(
+        load_recipe(name, SHORT + ["schedule.epochs=10"] * (name == "rnn")),
+        tmp_path / "model.safetensors",
+    ).header
     history = header.members[0].history
     assert history[-1].loss < 0.7 * history[0].loss
     assert header.validation.wrong < 0.3 * header.validation.count
