@@ -98,7 +98,7 @@ def groups(band: Grey, rules: list[int] | None) -> list[Span]:
     return [(spans[a][0], spans[b - 1][1]) for a, b in pairwise(starts) if not is_point[a:b].all()]
 
 
-def _is_table(spans: list[Span], cells: np.ndarray, height: int) -> bool:
+def _is_table(spans: list[Span], cells: Any, height: int) -> bool:
     """A comb has one digit to a cell, and its rules do not part numbers."""
     widths = [np.ptp(np.array(spans)[cells == cell]) for cell in np.unique(cells)]
     return bool(np.mean(np.array(widths) > 1.1 * height) > 0.3)
