@@ -81,6 +81,10 @@ def test_an_lstm_step_can_be_recomputed(client):
 
 def test_network_agrees_with_models(client):
     for model in client.get("/api/v1/models").json()["models"]:
+        if model["kind"] == "reader":
+            refusal = client.get("/api/v1/explain/network", params={"model": model["name"]})
+            assert "reads whole numbers" in refusal.json()["detail"]
+            continue
         members = get(client, "network", model=model["name"])["members"]
         layers = [layer for member in members for layer in member["layers"]]
         assert sum(layer["parameters"] for layer in layers) == model["parameters"]
