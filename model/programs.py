@@ -1,4 +1,4 @@
-"""Functions of a model's networks, compiled for fixed shapes and kept on disk.
+"""Functions compiled for fixed shapes, and kept on disk.
 
 JAX's own cache spares the compiler but still traces and lowers, which is most of a start. A
 program from this one is ready in milliseconds, and without importing Flax.
@@ -6,10 +6,12 @@ program from this one is ready in milliseconds, and without importing Flax.
 
 import hashlib
 import inspect
+import os
 import pickle
+import stat
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,30 @@ from inkwise.model.storage import cache_folder, source_hash, write_atomically
 Program = Callable[..., Any]
 
 
+def cached_program(key: object, devices: list[Any], lower: Callable[[], Any]) -> Program:
+    """What `lower` gives, compiled. `key` must change whenever that would."""
+    if jax.process_count() > 1:
+        return lower().compile()
+    places = [(device.device_kind, device.id) for device in devices]
+    name = hashlib.sha256(repr((key, places, _toolchain())).encode()).hexdigest()[:32]
+    file = cache_folder("programs") / name
+    with suppress(Exception):  # missing or damaged: it is only a cache
+        code, takes, gives = pickle.loads(_own_bytes(file))
+        return deserialize_and_load(code, takes, gives, devices[0].client, devices)
+    program = lower().compile()
+    with suppress(OSError):
+        write_atomically(file, pickle.dumps(serialize(program)))
+    return program
+
+
+def _own_bytes(file: Path) -> bytes:
+    """Loading a program runs its code, so one that another user could have written is ignored."""
+    with file.open("rb") as opened:
+        status = os.fstat(opened.fileno())
+        is_own = status.st_uid == os.geteuid() and not status.st_mode & stat.S_IWOTH
+        return opened.read() if is_own else b""
+
+
 class Compiler:
     def __init__(self, checkpoint: Checkpoint, device: Any) -> None:
         self.device = device
@@ -33,37 +59,24 @@ class Compiler:
 
     def compile(self, function: Callable[..., Any], *examples: np.ndarray) -> Program:
         """`function(networks, *arrays)` as a program of arrays that are shaped like `examples`."""
+
+        def lower() -> Any:
+            from inkwise.model.networks.network import Network
+
+            def program(weights: Any, *arrays: Any) -> Any:
+                return function(list(map(Network, self._specs, weights)), *arrays)
+
+            # A GPU would otherwise round its products to ten bits, and answer unlike a CPU.
+            with jax.default_matmul_precision("float32"):
+                return jax.jit(program).lower(self._weights, *examples)
+
         key = (
             function.__qualname__,
             _file_hash(inspect.getfile(function)),
             [spec.model_dump_json() for spec in self._specs],
             [(example.shape, example.dtype.str) for example in examples],
-            (self.device.device_kind, self.device.id, _toolchain()),
         )
-        file = cache_folder("programs") / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
-        executable = self._load(file) or self._build(function, examples, file)
-        weights = self._weights
-        return lambda *arrays: executable(weights, *arrays)
-
-    def _load(self, file: Path) -> Any:
-        with suppress(Exception):  # missing or damaged: it is only a cache
-            code, takes, gives = pickle.loads(file.read_bytes())
-            return deserialize_and_load(
-                code, takes, gives, backend=self.device.client, execution_devices=[self.device]
-            )
-
-    def _build(self, function: Callable[..., Any], examples: Any, file: Path) -> Any:
-        from inkwise.model.networks.network import Network
-
-        def program(weights: Any, *arrays: Any) -> Any:
-            return function(list(map(Network, self._specs, weights)), *arrays)
-
-        # A GPU would otherwise round its products to ten bits, and answer unlike a CPU.
-        with jax.default_matmul_precision("float32"):
-            executable = jax.jit(program).lower(self._weights, *examples).compile()
-        with suppress(OSError):
-            write_atomically(file, pickle.dumps(serialize(executable)))
-        return executable
+        return partial(cached_program(key, [self.device], lower), self._weights)
 
 
 @cache

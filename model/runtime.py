@@ -9,7 +9,7 @@ from inkwise.model.errors import InkwiseError
 
 DeviceChoice = Literal["auto", "cpu", "gpu"]
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 
 
 def choose_device(choice: DeviceChoice = "auto") -> Any:
@@ -45,3 +45,5 @@ def keep_freed_memory(most: int) -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_THRESHOLD, most)
         libc.mallopt(M_TRIM_THRESHOLD, 2 * most)
+        if most > 2**25:  # only the main thread's heap can hold larger ones
+            libc.mallopt(M_ARENA_MAX, 1)

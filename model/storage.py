@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -30,6 +31,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+@cache
 def source_hash(*packages: str) -> str:
     """Changes with the code in these packages, and so retires what that code has cached."""
     digest = hashlib.sha256()

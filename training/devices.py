@@ -6,17 +6,14 @@ from typing import Any
 
 import jax
 import numpy as np
+from numpy._core._multiarray_umath import __cpu_features__
 
 from inkwise.model.errors import InkwiseError
 from inkwise.model.runtime import DeviceChoice, choose_device, keep_freed_memory
-from inkwise.model.storage import cache_folder
 
 
 @contextmanager
 def training_on(device: DeviceChoice) -> Iterator[list[Any]]:
-    if not jax.config.values["jax_compilation_cache_dir"]:
-        jax.config.update("jax_compilation_cache_dir", str(cache_folder("jax")))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     keep_freed_memory(2**29)
     with jax.default_device(choose_device(device)):
         yield training_devices()
@@ -25,6 +22,13 @@ def training_on(device: DeviceChoice) -> Iterator[list[Any]]:
 def training_devices() -> list[Any]:
     default = jax.config.values["jax_default_device"]
     return jax.devices(default.platform if default else None)
+
+
+def has_bfloat16(device: Any) -> bool:
+    """Without instructions for it, bfloat16 is only slower."""
+    if device.platform == "cpu":
+        return bool(__cpu_features__.get("AVX512BF16"))
+    return float(getattr(device, "compute_capability", 0)) >= 8
 
 
 def join_hosts(coordinator: str | None, processes: int, rank: int) -> None:

@@ -6,10 +6,10 @@ import optax
 from jaxtyping import Array
 
 from inkwise.model.reading.symbols import GAP_ID
+from inkwise.training.data.examples import PLACE_SCALE
 from inkwise.training.recipe import Loss
 
 PLACE_TOLERANCE = 0.06  # of a training line's width, either side of a symbol's centre
-PLACE_SCALE = 1000  # centres are stored in thousandths of the line's width
 IMPOSSIBLE = -1e4
 
 

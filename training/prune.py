@@ -44,8 +44,10 @@ def prune(
                 curvature = Trainer(recipe, split, weights).mean_curvature(CURVATURE_BATCHES)
                 scores = {name: score * curvature[name] / 2 for name, score in scores.items()}
             count = max(1, int(total * keep ** (done / rounds)))
-            kept = {name: np.ones_like(w) for name, w in weights.items()} | largest(scores, count)
-            trainer = Trainer(recipe, split, {n: w * kept[n] for n, w in weights.items()}, kept)
+            kept = largest(scores, count)
+            trainer = Trainer(
+                recipe, split, weights | {n: weights[n] * kept[n] for n in kept}, kept
+            )
             weights = trainer.train()
             accuracy = max(milestone.validation_accuracy for milestone in trainer.run.history)
             console.print(f"{count:,} of {total:,} weights left: validation {accuracy:.2%}")

@@ -92,6 +92,7 @@ class Recipe(Strict):
 
     about: str = ""
     seed: int = Field(0, ge=0, lt=2**31)
+    bfloat16: bool = False
     network: NetworkSpec
     normaliser: Normaliser = Normaliser()
     data: Data = Data()

@@ -13,8 +13,9 @@ import safetensors.numpy
 from inkwise.model.checkpoint import Milestone
 from inkwise.model.errors import InkwiseError
 from inkwise.model.storage import write_atomically
-from inkwise.training.loop import Observer, Run, Trainer
+from inkwise.training.loop import Observer, Trainer
 from inkwise.training.progress import console
+from inkwise.training.state import Run
 
 SECONDS_BETWEEN_SAVES = float(os.environ.get("INKWISE_SAVE_SECONDS", 45))
 

@@ -8,7 +8,7 @@ from inkwise.model.answers import CLASS_NAMES
 from inkwise.model.checkpoint import Checkpoint, Member, Weights
 from inkwise.model.errors import BadInput
 from inkwise.model.explain.encoding import as_floats
-from inkwise.model.networks.ops import NORM_EPSILON
+from inkwise.model.networks.ops import folded_norm
 from inkwise.model.networks.spec import Conv, Dense, Elman, Lstm, NetworkSpec, Placed, Pool, Rbf
 
 GATES = ("input_gate", "forget_gate", "candidate", "output_gate")  # as an LSTM's kernel has them
@@ -61,10 +61,11 @@ def unit_weights(checkpoint: Checkpoint, layer_name: str, unit: int) -> dict[str
 
 
 def _column(own: Weights, column: int) -> dict[str, Any]:
-    kernel, bias = own["kernel"][..., column], own["bias"][column]
-    if "variance" in own:  # batch normalisation is folded in, so that the sum needs no more steps
-        gain = own["scale"][column] / np.sqrt(own["variance"][column] + NORM_EPSILON)
-        kernel, bias = kernel * gain, bias - gain * own["mean"][column]
+    # Batch normalisation is folded in, so that the sum needs no more steps.
+    gain, offset = (
+        folded_norm(own) if "variance" in own else (np.ones_like(own["bias"]), own["bias"])
+    )
+    kernel, bias = own["kernel"][..., column] * gain[column], offset[column]
     found = {"shape": kernel.shape, "weights": as_floats(kernel), "bias": float(bias)}
     if "recurrent" in own:
         found["recurrent"] = as_floats(own["recurrent"][:, column])

@@ -9,9 +9,9 @@ from flax import nnx
 from jaxtyping import Array
 
 from inkwise.model.networks import ops
+from inkwise.model.networks.products import convolve, project
+from inkwise.model.networks.recurrence import Trace, recur
 from inkwise.model.networks.spec import STATISTICS, UNLEARNT, Placed
-
-Trace = dict[str, Array]  # a layer's "output", and what else there is to see inside it
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "none": lambda sums: sums,
@@ -26,9 +26,10 @@ NORM_MOMENTUM = 0.95
 class Layer(nnx.Module):
     """Called with a random key while training, and with None otherwise."""
 
-    def __init__(self, placed: Placed, weights: Mapping[str, Any]) -> None:
+    def __init__(self, placed: Placed, weights: Mapping[str, Any], half: bool) -> None:
         self.name = placed.name
         self.spec = placed.spec
+        self.half = half
         self.weights = nnx.Dict(
             {
                 name: (nnx.BatchStat if name in UNLEARNT else nnx.Param)(
@@ -65,24 +66,20 @@ class Units(Layer):
         return {"output": output}
 
     def gain_and_offset(self) -> tuple[Array | float, Array]:
-        """Outside training, batch normalisation only scales and shifts each unit's sum."""
-        if not self.spec.batch_norm:
-            return 1.0, self["bias"]
-        gain = self["scale"] * jax.lax.rsqrt(self["variance"] + ops.NORM_EPSILON)
-        return gain, self["bias"] - gain * self["mean"]
+        return ops.folded_norm(self) if self.spec.batch_norm else (1.0, self["bias"])
 
 
 class Dense(Units):
     def weighted_sums(self, inputs: Array) -> Array:
         if inputs.ndim == 4:
             inputs = inputs.reshape(inputs.shape[0], -1)
-        return ops.project(inputs, self["kernel"])
+        return project(inputs, self["kernel"], self.half)
 
 
 class Conv(Units):
     def weighted_sums(self, inputs: Array) -> Array:
-        margins = self.spec.margins(inputs.shape[1:])
-        return ops.convolve(inputs, self.connected_kernel(), self.spec.stride, margins)
+        margins = tuple(self.spec.margins(inputs.shape[1:]))
+        return convolve(inputs, self.connected_kernel(), self.spec.stride, margins, self.half)
 
     def connected_kernel(self) -> Array:
         if self.spec.table is None:
@@ -112,24 +109,20 @@ class Slices(Layer):
 
 
 class Recurrent(Layer):
-    def step(self, sums: Array, cell: Array) -> Trace:
+    @staticmethod
+    def step(sums: Array, cell: Array) -> Trace:
         raise NotImplementedError
 
     def __call__(self, inputs: Array, key: Array | None) -> Trace:
-        def advance(state: tuple[Array, Array], drive: Array) -> tuple[tuple[Array, Array], Trace]:
-            hidden, cell = state
-            now = self.step(drive + ops.project(hidden, self["recurrent"]), cell)
-            return (now["output"], now.get("cell", cell)), now
-
         # The inputs' part of every step is one large product, outside the loop.
-        drives = ops.project(inputs.swapaxes(0, 1), self["kernel"]) + self["bias"]
-        rest = jnp.zeros((inputs.shape[0], self.spec.features), drives.dtype)
-        _, steps = jax.lax.scan(advance, (rest, rest), drives)
+        drives = project(inputs.swapaxes(0, 1), self["kernel"], self.half) + self["bias"]
+        steps = recur(self.step, self.half, drives, self["recurrent"])
         return {name: values.swapaxes(0, 1) for name, values in steps.items()}
 
 
 class Lstm(Recurrent):
-    def step(self, sums: Array, cell: Array) -> Trace:
+    @staticmethod
+    def step(sums: Array, cell: Array) -> Trace:
         admit, forget, candidate, emit = jnp.split(sums, 4, axis=-1)
         admit, forget, emit = map(jax.nn.sigmoid, (admit, forget, emit))
         candidate = jnp.tanh(candidate)
@@ -139,7 +132,8 @@ class Lstm(Recurrent):
 
 
 class Elman(Recurrent):
-    def step(self, sums: Array, cell: Array) -> Trace:
+    @staticmethod
+    def step(sums: Array, cell: Array) -> Trace:
         return {"output": jnp.tanh(sums)}
 
 

@@ -4,19 +4,22 @@ from collections.abc import Mapping
 from typing import Any
 
 import jax
-import numpy as np
 from flax import nnx
 from jaxtyping import Array, Float
 
-from inkwise.model.networks.layers import LAYERS, Trace
+from inkwise.model.networks.layers import LAYERS
+from inkwise.model.networks.recurrence import Trace
 from inkwise.model.networks.spec import NetworkSpec
 
 Images = Float[Array, "batch height width"]  # 0 is paper and 1 is ink
 
 
 class Network(nnx.Module):
-    def __init__(self, spec: NetworkSpec, weights: Mapping[str, Any]) -> None:
-        self.layers = nnx.List([LAYERS[layer.spec.kind](layer, weights) for layer in spec.plan])
+    def __init__(self, spec: NetworkSpec, weights: Mapping[str, Any], half: bool = False) -> None:
+        """With `half`, products take their factors in bfloat16."""
+        self.layers = nnx.List(
+            [LAYERS[layer.spec.kind](layer, weights, half) for layer in spec.plan]
+        )
 
     def __call__(self, images: Images, key: Array | None = None) -> Array:
         """Class scores: one row a picture or, from a recurrent network, one for each step."""
@@ -35,10 +38,8 @@ class Network(nnx.Module):
             values = traces[-1]["output"]
         return traces
 
-    def named_weights(self) -> dict[str, np.ndarray]:
+    def named_weights(self) -> dict[str, Array]:
         """Under the spec's names, which outlast Flax's own."""
         return {
-            f"{layer.name}.{name}": np.array(layer[name], order="C")
-            for layer in self.layers
-            for name in layer.weights
+            f"{layer.name}.{name}": layer[name] for layer in self.layers for name in layer.weights
         }

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from jax.test_util import check_grads
 from pydantic import ValidationError
 
-from inkwise.model.networks import ops
+from inkwise.model.networks import ops, products
 from inkwise.model.networks.network import Network
 from inkwise.model.networks.spec import Conv, NetworkSpec
 from inkwise.training.initialise import initial_weights
@@ -23,25 +23,33 @@ def pairs(most):
     return st.tuples(st.integers(1, most), st.integers(1, most))
 
 
-@settings(max_examples=12)
+@pytest.mark.parametrize("half", [False, True])
+@settings(max_examples=10)
 @given(pairs(5), pairs(3), st.sampled_from(["same", "valid", 2]), st.sampled_from([1, 6]))
-def test_convolution_equals_the_plain_one(kernel, stride, padding, channels):
+def test_convolution_and_its_gradients_equal_the_plain_ones(half, kernel, stride, padding, inputs):
     spec = Conv(kind="conv", features=3, kernel=kernel, stride=stride, padding=padding)
-    maps, weights = normal(2, 9, 10, channels), normal(*kernel, channels, 3)
-    plain = padding.upper() if isinstance(padding, str) else [(padding, padding)] * 2
-    expected = jax.lax.conv_general_dilated(
-        maps, weights, stride, plain, dimension_numbers=("NHWC", "HWIO", "NHWC")
+    # Small whole numbers, which bfloat16 holds exactly.
+    maps, weights = normal(2, 9, 10, inputs).round(), normal(*kernel, inputs, 3).round()
+    pull = normal(2, *spec.output_shape(maps.shape[1:])).round()
+    margins = tuple(spec.margins(maps.shape[1:]))
+    named = padding.upper() if isinstance(padding, str) else [(padding, padding)] * 2
+
+    def results(convolution):
+        sums, pull_back = jax.vjp(convolution, maps, weights)
+        return sums, *pull_back(pull)
+
+    expected = results(
+        lambda m, w: jax.lax.conv_general_dilated(m, w, stride, named, None, None, products.LAYOUT)
     )
-    margins = spec.margins(maps.shape[1:])
-    got = jax.jit(lambda m, w: ops.convolve(m, w, stride, margins))(maps, weights)
-    assert got.shape[1:] == spec.output_shape(maps.shape[1:])
-    np.testing.assert_allclose(got, expected, atol=1e-4)
+    got = jax.jit(lambda: results(lambda m, w: products.convolve(m, w, stride, margins, half)))()
+    for ours, plain in zip(got, expected, strict=True):
+        np.testing.assert_allclose(ours, plain, atol=1e-4)
 
 
 @pytest.mark.parametrize(
     ("function", "shapes"),
     [
-        (ops.project, [(2, 3, 4), (4, 5)]),
+        (products.project, [(2, 3, 4), (4, 5)]),
         (lambda *values: ops.standardise(*values)[0], [(4, 3, 2), (2,), (2,)]),
         (lambda maps: ops.window_max(ops.windows(maps, (2, 3))), [(2, 5, 6, 2)]),
     ],

@@ -18,13 +18,13 @@ from inkwise.training.progress import console
 
 Note = Callable[[str], None]
 
+PLACE_SCALE = 1000  # a symbol's centre is stored in thousandths of its line's width
+
 
 @dataclass(frozen=True)
 class Examples:
     images: np.ndarray  # uint8, (count, size, size)
-    labels: (
-        np.ndarray
-    )  # places in CLASS_NAMES; for lines, a row of symbols and one of their centres
+    labels: np.ndarray  # places in CLASS_NAMES; of a line, its symbols and their centres
     held_back: np.ndarray  # for validation
 
     def __len__(self) -> int:

@@ -1,0 +1,37 @@
+"""Where a run has got to."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from inkwise.model.checkpoint import Milestone, Weights
+
+
+class State(NamedTuple):
+    """In plain containers, so that a cached program loads without Flax or Optax."""
+
+    parameters: dict[str, Any]
+    statistics: dict[str, Any]  # the weights that no gradient changes
+    optimiser: list[Any]
+
+
+class Given(NamedTuple):
+    """What stays the same at every step."""
+
+    images: Any
+    labels: Any
+    seed: Any
+    kept: dict[str, Any]  # masks: a weight is not trained where its own is 0
+
+
+@dataclass
+class Run:
+    """All that a run needs to go on from where it is."""
+
+    state: State
+    step: int = 0
+    history: list[Milestone] = field(default_factory=list)
+    best: Weights = field(default_factory=dict)
+    best_scores: np.ndarray = field(default_factory=lambda: np.empty(0))  # on the validation split
+    recent: list[list[float]] = field(default_factory=list)  # loss, accuracy since the milestone
