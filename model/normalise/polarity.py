@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inkwise.model.ink.grey import Grey, shrink
+from inkwise.model.ink.grey import Grey, shrink, shrink_by
 
 COARSE = 36  # in so few pixels no stroke is thin, and there is no room for shadows or rulings
 
@@ -11,9 +11,14 @@ COARSE = 36  # in so few pixels no stroke is thin, and there is no room for shad
 def is_light_on_dark(grey: Grey) -> bool:
     """Three votes: ink is the thin detail, the smaller part and, if bold, what the rim lacks."""
     small = shrink(grey, max(96, max(grey.shape) // 6))
+    if small.shape[1] > 1.5 * len(small) and len(grey) > COARSE // 2:
+        # A line of writing is detail enough, and a shadow across it would sway the other votes.
+        lighter, darker = _detail(shrink_by(grey, -(-len(grey) // 64)), 7)
+        if darker > 1.4 * lighter:
+            return False
     darkest, lightest, _, _ = cv2.minMaxLoc(small)
     contrast, middle = lightest - darkest + 1, (darkest + lightest) / 2
-    lighter, darker = _detail(small)
+    lighter, darker = _detail(small, min(max(small.shape) // 4, 24) or 1)
     thin_is_light = (lighter - darker) / (lighter + darker + 0.01)
     most_is_dark = (middle - small.mean()) / contrast
 
@@ -33,9 +38,8 @@ def is_light_on_dark(grey: Grey) -> bool:
     return bool(thin_is_light + most_is_dark + 12 * boldness * inside_is_light > doubt)
 
 
-def _detail(grey: Grey) -> tuple[float, float]:
+def _detail(grey: Grey, reach: int) -> tuple[float, float]:
     """By how much pixels are lighter than their surroundings, and darker."""
-    reach = min(max(grey.shape) // 4, 24) or 1
     mirrored = cv2.copyMakeBorder(grey, reach, reach, reach, reach, cv2.BORDER_REFLECT_101)
     surroundings = cv2.medianBlur(mirrored, 2 * reach + 1)[reach:-reach, reach:-reach]
     above, below = cv2.subtract(grey, surroundings), cv2.subtract(surroundings, grey)

@@ -29,7 +29,7 @@ def erase_rulings(darkness: Grey, faintest: float) -> Grey:
     if is_ruled or _is_box(inked[region]):
         rest = _without_lines(darkness[region], level, upright_too=True)
         is_right = _was_on_lines(rest, darkness[region], faintest, may_be_empty=is_ruled)
-    elif width > 1.5 * height:
+    elif width > 1.5 * height and inked[region][height // 2 :].any(axis=0).mean() > 1 - 1.5 * GAPS:
         rest = _without_lines(darkness[region], level, upright_too=False)
         is_right = _was_underlined(rest, darkness[region], faintest)
     else:

@@ -1,6 +1,7 @@
 """Ink cut into lines at empty rows, and into numbers at wide gaps. Masks hold 0 and 1."""
 
-from itertools import pairwise
+from bisect import bisect_left
+from itertools import accumulate, pairwise
 from typing import Any
 
 import cv2
@@ -16,7 +17,9 @@ Span = tuple[int, int]
 
 def runs(flags: Any) -> list[Span]:
     """The start and end of each stretch that is true."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
@@ -32,34 +35,41 @@ def _rows_of_ink(inked: Grey) -> tuple[list[Span], np.ndarray]:
     spans: list[Span] = []
     for top, bottom in runs(profile > 0):
         part = profile[top:bottom]
-        cores = [s for s in runs(part > 0.12 * np.percentile(part, 80)) if s[1] - s[0] > 2]
+        cores = [
+            s for s in runs(part > 0.12 * np.sort(part)[len(part) * 4 // 5]) if s[1] - s[0] > 2
+        ]
         cuts = [(a[1] + b[0]) // 2 for a, b in pairwise(cores)]
-        if cuts and _is_one_line(inked[top:bottom]):
-            cuts = []
+        if cuts:
+            cuts = _between_marks(cuts, inked[top:bottom])
         edges = [top, *(top + cut for cut in cuts), bottom]
         spans += pairwise(edges)
     return spans, profile
 
 
-def _is_one_line(inked: Grey) -> bool:
-    """Whether most marks span these rows: between the bars of a 7 there is little ink too."""
+def _between_marks(cuts: list[int], inked: Grey) -> list[int]:
+    """Not those that go through many marks: between the bars of a 7 there is little ink too."""
     _, _, boxes, _ = cv2.connectedComponentsWithStats(inked)
-    *_, heights, areas = boxes[1:].T
-    return bool(areas[heights > 0.6 * len(inked)].sum() > 0.5 * areas.sum())
+    _, tops, _, heights, areas = boxes[1:].T
+    places = (np.array(cuts)[:, None] - tops) / heights
+    halved = (np.abs(places - 0.5) < 0.35) @ areas
+    return [
+        cut for cut, ink in zip(cuts, halved, strict=True) if ink < areas.sum() / (len(cuts) + 3)
+    ]
 
 
-def text_height(inked: Grey) -> int:
-    spans, profile = _rows_of_ink(inked)
+def _usual_height(spans: list[Span], profile: np.ndarray) -> int:
+    """The median, by ink."""
     if not spans:
         return 0
-    heights = np.array([bottom - top for top, bottom in spans])
-    weights = np.array([profile[top:bottom].sum() for top, bottom in spans]) * np.sqrt(heights)
-    return int(np.quantile(heights, 0.5, weights=weights, method="inverted_cdf"))
+    ranked = sorted((b - a, int(profile[a:b].sum()) * (b - a) ** 0.5) for a, b in spans)
+    below = list(accumulate(weight for _, weight in ranked))
+    return ranked[bisect_left(below, below[-1] / 2)][0]
 
 
-def bands(inked: Grey) -> list[Span]:
-    """The rows of each line. Low stretches join a line that they are next to."""
-    text, (spans, _) = text_height(inked), _rows_of_ink(inked)
+def bands(inked: Grey) -> tuple[list[Span], int]:
+    """The rows of each line, and the text's usual height. Low stretches join a line beside them."""
+    spans, profile = _rows_of_ink(inked)
+    text = _usual_height(spans, profile)
     found: list[Span] = []
     for top, bottom in spans:
         if found:
@@ -74,7 +84,7 @@ def bands(inked: Grey) -> list[Span]:
         for top, bottom in found
         if bottom - top >= max(SMALLEST_TEXT, 0.4 * text)
         or (bottom - top >= LEGIBLE and top > 0 and bottom < len(inked))  # not a cut-off neighbour
-    ]
+    ], text
 
 
 def groups(band: Grey, rules: list[int] | None) -> list[Span]:
@@ -88,12 +98,12 @@ def groups(band: Grey, rules: list[int] | None) -> list[Span]:
     beside_low = np.append(is_low[1:], False) | np.append(False, is_low[:-1])
     is_point = is_low & ~(beside_low & (heights >= LEGIBLE))  # several in a row are small writing
     gaps = np.array([b[0] - a[1] for a, b in pairwise(spans)])
-    usual = np.percentile(gaps, 40) if len(gaps) > 1 else 0.35 * height
-    wide = np.clip(2.4 * usual, 0.75 * height, 2 * height) if rules is not None else np.inf
+    usual = np.sort(gaps)[round(0.4 * (len(gaps) - 1))] if len(gaps) > 1 else 0.35 * height
+    wide = min(max(2.4 * usual, 0.75 * height), 2 * height) if rules is not None else np.inf
     is_cut = gaps > np.maximum(wide, 1.3 * height * (is_point[:-1] | is_point[1:]))
-    cells = np.searchsorted(rules or [], np.mean(spans, axis=1))
-    if rules and _is_table(spans, cells, height):
-        is_cut |= np.diff(cells) > 0
+    if rules:
+        cells = np.searchsorted(rules, np.mean(spans, axis=1))
+        is_cut |= (np.diff(cells) > 0) & _is_table(spans, cells, height)
     starts = [0, *(np.flatnonzero(is_cut) + 1), len(spans)]
     return [(spans[a][0], spans[b - 1][1]) for a, b in pairwise(starts) if not is_point[a:b].all()]
 

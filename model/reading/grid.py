@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inkwise.model.ink.grey import Grey, square
-from inkwise.model.reading.bands import SMALLEST_TEXT, bands, text_height, without_specks
+from inkwise.model.reading.bands import SMALLEST_TEXT, bands, runs, without_specks
 
 OVERSHOOT = 0.11
 
@@ -33,7 +33,7 @@ def without_borders(darkness: Grey, inked: Grey) -> Grey:
     A bare 1 is as straight, but no taller than its neighbours.
     """
     rest = darkness.copy()
-    for top, bottom in bands(inked):
+    for top, bottom in bands(inked)[0]:
         band, height = inked[top:bottom], bottom - top
         upright = _straight(band, 0.85 * height, upright=True)
         if not upright.any():
@@ -41,10 +41,12 @@ def without_borders(darkness: Grey, inked: Grey) -> Grey:
         near = cv2.dilate(upright, np.ones((1, 3), np.uint8))
         _, _, boxes, _ = cv2.connectedComponentsWithStats(_marks_without(band, upright))
         _, starts, _, heights, _ = boxes[1:][boxes[1:, cv2.CC_STAT_HEIGHT] > 0.4 * height].T
-        if (
-            len(starts)
-            and min(np.median(starts), height - np.median(starts + heights)) > OVERSHOOT * height
-        ):
+        if not len(starts):
+            continue
+        above, below = starts / height, 1 - (starts + heights) / height
+        is_past_most = min(np.median(above), np.median(below)) > OVERSHOOT
+        is_one_of_many = len(runs(upright.any(axis=0))) > len(starts)  # as a comb's are
+        if is_past_most and (is_one_of_many or min(above.min(), below.min()) > OVERSHOOT):
             rest[top:bottom] *= 1 - (near & ~_is_part_of_a_digit(band, upright))
     return rest
 
@@ -75,10 +77,10 @@ def _text_between_lines(inked: Grey) -> tuple[int, int]:
     _, _, widths, heights, _ = boxes[1:].T
     if ((heights > SMALLEST_TEXT) & (heights > 0.7 * widths)).sum() < 3:
         rest = without_specks(inked & ~level)  # with so little else, the upright ones are 1s
-    found = bands(rest)
+    found, text = bands(rest)
     if not found:
         return height // 8 + 1, 0
-    return text_height(rest), max(bottom - top for top, bottom in found)
+    return text, max(bottom - top for top, bottom in found)
 
 
 def _straight(inked: Grey, length: float, upright: bool) -> Grey:

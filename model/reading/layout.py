@@ -44,7 +44,7 @@ def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
         inked = bands.without_specks(_inked(darkness, faintest))
     erased = cv2.subtract(lifted, darkness) > faintest
     lines = []
-    for top, bottom in bands.bands(inked):
+    for top, bottom in bands.bands(inked)[0]:
         band, line = inked[top:bottom], []
         rules = [left for left, _ in bands.runs(erased[top:bottom].mean(axis=0) > 0.7)]
         for left, right in bands.groups(band, rules if split else None):

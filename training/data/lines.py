@@ -10,25 +10,26 @@ from numpy.random import Generator
 
 from inkwise.model.answers import DIGITS, SEVERAL_DIGITS
 from inkwise.model.errors import BadInput
-from inkwise.model.ink.document import to_document
 from inkwise.model.ink.grey import Grey
 from inkwise.model.normalise import Normaliser
 from inkwise.model.normalise.framing import LINE_MARGIN
+from inkwise.model.reading.field import as_field
 from inkwise.model.reading.layout import Region, find_lines
 from inkwise.model.reading.symbols import SYMBOLS
-from inkwise.training.data.examples import Examples, Note, cached, fingerprint
+from inkwise.training.data.examples import PLACE_SCALE, Examples, Note, cached, fingerprint
 from inkwise.training.data.prepare import SYNTHETIC, Split, hold_back
 from inkwise.training.data.readers import read_samples, resolve
 from inkwise.training.data.sample import Sample
-from inkwise.training.losses import PLACE_SCALE
 from inkwise.training.progress import console, tracked
 from inkwise.training.recipe import Recipe
-from inkwise.training.synthesis.lines import Glyph, Writer, synthetic_writer, write_line
+from inkwise.training.synthesis.lettering import Glyph, Writer, synthetic_writer
+from inkwise.training.synthesis.lines import write_line
 
 MOST_SYMBOLS = 12
 BLOCK = 2_000
 OWN_LINES_SHARE = 0.2  # a few real lines are repeated until they weigh this much
 PRINTED_SHARE = 0.07
+FIELD_SHARE = 0.35  # of lines, seen as the reader's second look sees them
 HAND_SIZE = 400  # digits of unknown writers are grouped by their slant into hands of this many
 
 Source = list[Writer]
@@ -84,10 +85,7 @@ def _whole_numbers(sets: list[list[Sample]], recipe: Recipe, note: Note) -> Exam
     held_back = hold_back(samples, recipe.data.validation_share, rng) if samples else []
     for sample, is_held_back in zip(samples, held_back, strict=True):
         try:
-            content = sample.content
-            page = next(
-                iter(to_document(content if isinstance(content, bytes) else sample.ink()).pages)
-            )
+            page = next(iter(sample.document().pages))
         except BadInput as error:
             note(f"Skipped {sample.place}: {error}")
             continue
@@ -176,10 +174,10 @@ def _line(real: list[Source], recipe: Recipe, rng: Generator) -> tuple[Grey | No
         source = real[rng.choice(len(real), p=weights / weights.sum())]
         writer = source[rng.integers(len(source))]
     height, width = recipe.network.input_shape
-    longest = round(width / (height * recipe.normaliser.fill) + 0.2)
+    longest = width / (height * recipe.normaliser.fill) + 0.3
     written = write_line(writer, recipe.data.fonts, longest, rng)
     labels = np.full((2, MOST_SYMBOLS), -1)
-    region = _main_region(written.picture)
+    region = (as_field if rng.random() < FIELD_SHARE else _main_region)(written.picture)
     if not region or len(written.symbols) > MOST_SYMBOLS:
         return None, labels
     across, down = _shares(region, written.centres)
@@ -193,10 +191,10 @@ def _line(real: list[Source], recipe: Recipe, rng: Generator) -> tuple[Grey | No
     )
     symbols = np.array([SYMBOLS.index(symbol) for symbol in written.symbols])
     labels[:, : is_inside.sum()] = symbols[is_inside], centres[is_inside] * PLACE_SCALE
-    return _fitted(image, recipe, 1.3), labels
+    return _fitted(image, recipe, 1.45), labels
 
 
-def _shares(region: Region, points: list[tuple[float, float]]) -> np.ndarray:
+def _shares(region: Region, points: np.ndarray) -> np.ndarray:
     """Points of the page as shares of the region's width, and of its height."""
-    inside = cv2.transform(np.array([points]), cv2.invertAffineTransform(region.to_page))[0]
+    inside = cv2.transform(points[None], cv2.invertAffineTransform(region.to_page))[0]
     return (inside / region.darkness.shape[::-1]).T

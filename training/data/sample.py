@@ -10,6 +10,7 @@ import numpy as np
 from inkwise.model.answers import CLASS_NAMES, NOT_A_DIGIT, SEVERAL_DIGITS
 from inkwise.model.errors import BadInput
 from inkwise.model.ink import Ink
+from inkwise.model.ink.document import Document, to_document
 from inkwise.model.ink.grey import Grey
 from inkwise.model.ink.strokes import Strokes
 from inkwise.model.normalise import Normaliser
@@ -42,6 +43,11 @@ class Sample:
         if isinstance(content, bytes):
             return Ink.from_bytes(content)
         return (Ink.from_pixels if isinstance(content, np.ndarray) else Ink.from_strokes)(content)
+
+    def document(self) -> Document:
+        """For a line reader, which wants a file's pixels at their full size."""
+        content = self.content
+        return to_document(content if isinstance(content, bytes) else self.ink())
 
     def normalised(self, normaliser: Normaliser) -> tuple[Grey | None, Grey | None]:
         """The network's input, and the writing at its own size, lifted off its paper."""

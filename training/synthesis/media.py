@@ -65,12 +65,12 @@ def photographed(writing: Grey, rng: Generator) -> Grey:
     return on_paper(cover * rng.uniform(0.45, 0.95), rng)
 
 
-def on_paper(cover: np.ndarray, rng: Generator, ruled: bool = True) -> Grey:
+def on_paper(cover: np.ndarray, rng: Generator, ruled: bool = True, most_blur: float = 1.2) -> Grey:
     """From how much light the ink absorbs at each pixel, 0 to 1."""
     reflected = (1 - cover) * (1 - _rulings(cover.shape, rng) if ruled else 1)
     light = rng.uniform(120, 250) * (1 + rng.uniform(0, 0.06) * mottle(cover.shape, 3, rng))
     photo = cv2.GaussianBlur(reflected * light * _shadow(cover.shape, rng), (0, 0),
-                             rng.uniform(0.4, 1.2))  # fmt: skip
+                             rng.uniform(0.4, most_blur))  # fmt: skip
     noise = rng.standard_normal(cover.shape, np.float32) * rng.uniform(0, 4)
     return (photo + noise).clip(0, 255).astype(np.uint8)
 
