@@ -4,11 +4,15 @@ import math
 import os
 from pathlib import Path
 
-CGROUP_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+CGROUP = Path("/sys/fs/cgroup")
+QUOTA_FILES = ("cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")  # of cgroup v2, and v1
 
 
 def usable_cores() -> int:
     """A container sees all of its host's cores, but may have a quota of fewer."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    quota, period = CGROUP_QUOTA.read_text().split() if CGROUP_QUOTA.exists() else ("max", "1")
-    return min(cores or 1, math.ceil(int(quota) / int(period))) if quota != "max" else cores or 1
+    files = [CGROUP / name for name in QUOTA_FILES]
+    match " ".join(file.read_text() for file in files if file.exists()).split():
+        case [quota, period] if quota.isdigit():
+            return min(cores or 1, math.ceil(int(quota) / int(period)))
+    return cores or 1

@@ -3,6 +3,7 @@
 import base64
 import json
 import threading
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,7 +17,7 @@ from inkwise import static
 from inkwise.app import schemas
 from inkwise.app.inputs import one_document, one_input
 from inkwise.app.routes import options, reply
-from inkwise.model.answers import DIGITS, Status
+from inkwise.model.answers import DIGITS, Prediction
 from inkwise.model.checkpoint import Milestone
 from inkwise.model.explain import anatomy
 from inkwise.model.explain.attribution import attribute
@@ -45,17 +46,14 @@ class LayerActivations(BaseModel):
     exact: dict[str, Floats] | None = Field(None, description="`output`; an LSTM's gates and cell")
 
 
-class Explanation(BaseModel):
-    model: str
-    version: str
-    status: Status
-    digit: int | None
-    confidence: float
-    probabilities: list[float] | None
-    input: str = Field(description="What the network saw, as a PNG data URL")
+@dataclass(frozen=True)
+class Explanation(Prediction):
+    input: Annotated[str, Field(description="What the network saw, as a PNG data URL")]
     input_values: Levels
     layers: list[LayerActivations]
-    steps: list[list[float]] | None = Field(None, description="An RNN's probabilities over time")
+    steps: Annotated[list[list[float]] | None, Field(description="An RNN's chances over time")] = (
+        None
+    )
 
 
 class PreparationStep(BaseModel):

@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw
 from inkwise.model.answers import Prediction
 from inkwise.training.data.readers import read_samples
 from inkwise.training.data.sample import Sample
-from inkwise.training.evaluate import Evaluation, NumberEvaluation
+from inkwise.training.evaluate import Evaluation, tally_numbers
 from tests.support import serving
 
 RECORD = Path(__file__).with_name("accuracy.json")
@@ -99,7 +99,7 @@ def measure(client: httpx.Client, data: Path) -> Figures:
     for name, samples, inputs in forms(data, NUMBER_SETS if readers else {}):
         for model in readers:
             texts = list(readings(client, model, inputs))
-            figures[model][name] = vars(NumberEvaluation.of(texts, [s.label for s in samples]))
+            figures[model][name] = vars(tally_numbers(texts, [s.label for s in samples]))
     return figures
 
 

@@ -1,8 +1,9 @@
 """How well a model's answers match a data set's labels."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from inkwise.model.answers import CLASS_NAMES, DIGITS, Prediction, Status
 from inkwise.model.errors import BadInput
 from inkwise.model.ink.grey import Grey
+from inkwise.model.normalise import Normaliser
 from inkwise.model.recognizer import Recognizer
 from inkwise.training.data.prepare import SYNTHETIC
 from inkwise.training.data.readers import print_skip, read_samples, resolve
@@ -23,19 +25,45 @@ CALIBRATION_BINS = 15
 
 
 @dataclass(frozen=True)
-class Evaluation:
-    """Digits are judged by their likeliest probability, whatever the status."""
+class Tally:
+    """How many answers were wrong. Samples that are labelled as no digit are counted apart."""
 
     count: int
     wrong: int
     error_percent: float | None
     error_interval_percent: tuple[float, float]
-    error_percent_by_digit: list[float | None]
-    confusion: list[list[int]]  # a row for each label; the last column is "blank"
     statuses: dict[str, int]
     wrong_among_ok: int
-    calibration_error_percent: float
     non_digit_statuses: dict[str, int]
+
+
+def tally(outcomes: Iterable[tuple[str, object, object | None]]) -> Tally:
+    """From each answer's status, what it read, and the truth, which is None for a non-digit."""
+    judged, non_digits = [], Counter[str]()
+    for status, read, truth in outcomes:
+        if truth is None:
+            non_digits[str(status)] += 1
+        else:
+            judged.append((str(status), read != truth))
+    is_wrong = np.array([is_wrong for _, is_wrong in judged])
+    return Tally(
+        count=len(judged),
+        wrong=int(is_wrong.sum()),
+        error_percent=_percent(is_wrong),
+        error_interval_percent=wilson_interval(int(is_wrong.sum()), len(judged)),
+        statuses=dict(Counter(status for status, _ in judged)),
+        wrong_among_ok=judged.count((Status.OK, True)),
+        non_digit_statuses=dict(non_digits),
+    )
+
+
+@dataclass(frozen=True)
+class Evaluation(Tally):
+    """Digits are judged by their likeliest probability, whatever the status."""
+
+    error_percent_by_digit: list[float | None]
+    confusion: list[list[int]]  # a row for each label; the last column is "blank"
+    calibration_error_percent: float
 
     @classmethod
     def of(cls, predictions: Sequence[Prediction], labels: Sequence[int]) -> Self:
@@ -46,64 +74,34 @@ class Evaluation:
         confusion = np.zeros((DIGITS, DIGITS + 1), int)
         np.add.at(confusion, (truth, guesses), 1)
         is_wrong = guesses != truth
-        is_ok = np.array([prediction.status == Status.OK for prediction in digits], bool)
         confidence = np.array([prediction.confidence for prediction in digits])
         return cls(
-            count=len(digits),
-            wrong=int(is_wrong.sum()),
-            error_percent=_percent(is_wrong),
-            error_interval_percent=wilson_interval(int(is_wrong.sum()), len(digits)),
+            **vars(tally((p.status, likeliest(p), n if n < DIGITS else None) for p, n in pairs)),
             error_percent_by_digit=[_percent(is_wrong[truth == d]) for d in range(DIGITS)],
             confusion=confusion.tolist(),
-            statuses=dict(Counter(str(prediction.status) for prediction in digits)),
-            wrong_among_ok=int((is_wrong & is_ok).sum()),
             calibration_error_percent=_calibration_error(confidence, ~is_wrong),
-            non_digit_statuses=dict(Counter(str(p.status) for p, n in pairs if n >= DIGITS)),
         )
 
 
-@dataclass(frozen=True)
-class NumberEvaluation:
-    """A whole number is wrong if any digit is; points, commas and signs are not compared."""
-
-    count: int
-    wrong: int
-    error_percent: float | None
-    error_interval_percent: tuple[float, float]
-    statuses: dict[str, int]
-    wrong_among_ok: int
-    non_digit_statuses: dict[str, int]
-
-    @classmethod
-    def of(cls, answers: Sequence[tuple[str, str]], labels: Sequence[str]) -> Self:
-        """From the status and the text of each answer."""
-        truths = [_digits(label) for label in labels]
-        rows = [(s, _digits(text), truth) for (s, text), truth in zip(answers, truths, strict=True)]
-        numbers = [(status, read != truth) for status, read, truth in rows if truth]
-        wrong = sum(is_wrong for _, is_wrong in numbers)
-        return cls(
-            count=len(numbers),
-            wrong=wrong,
-            error_percent=_percent(np.array([is_wrong for _, is_wrong in numbers])),
-            error_interval_percent=wilson_interval(wrong, len(numbers)),
-            statuses=dict(Counter(str(status) for status, _ in numbers)),
-            wrong_among_ok=numbers.count((Status.OK, True)),
-            non_digit_statuses=dict(Counter(str(s) for s, _, truth in rows if not truth)),
-        )
+def tally_numbers(answers: Sequence[tuple[str, str]], labels: Sequence[str]) -> Tally:
+    """From each answer's status and text. Points, commas and signs are not compared."""
+    return tally(
+        (status, _digits(text), _digits(label) or None)
+        for (status, text), label in zip(answers, labels, strict=True)
+    )
 
 
-def evaluate_reader(recognizer: Recognizer, samples: Sequence[Sample]) -> NumberEvaluation:
+def evaluate_reader(recognizer: Recognizer, samples: Sequence[Sample]) -> Tally:
     answers, labels = [], []
     for sample in tracked(samples, "Reading"):
         try:
-            content = sample.content
-            reading = recognizer.read(content if isinstance(content, bytes) else sample.ink())
+            reading = recognizer.read(sample.document())
         except BadInput as error:
             print_skip(f"{sample.place}: {error}")
             continue
         answers.append((reading.status, reading.text))
         labels.append(sample.label)
-    return NumberEvaluation.of(answers, labels)
+    return tally_numbers(answers, labels)
 
 
 @dataclass(frozen=True)
@@ -133,15 +131,23 @@ def samples_to_judge(sources: Sequence[str]) -> list[Sample]:
     return samples
 
 
-def answer_all(recognizer: Recognizer, samples: Sequence[Sample]) -> Answered:
-    read, images = [], []
-    for sample in tracked(samples, "Reading"):
-        try:
-            images.append(sample.normalised(recognizer.header.normaliser)[0])
-            read.append(sample)
-        except BadInput as error:
-            print_skip(str(error))
-    return Answered(recognizer, read, images, recognizer.classify(images))
+def answer_all(recognizers: Sequence[Recognizer], samples: Sequence[Sample]) -> list[Answered]:
+    @cache
+    def normalised(normaliser: Normaliser) -> tuple[list[Sample], list[Grey | None]]:
+        read, images = [], []
+        for sample in tracked(samples, "Reading"):
+            try:
+                images.append(sample.normalised(normaliser)[0])
+                read.append(sample)
+            except BadInput as error:
+                print_skip(str(error))
+        return read, images
+
+    answered = []
+    for recognizer in recognizers:
+        read, images = normalised(recognizer.header.normaliser)
+        answered.append(Answered(recognizer, read, images, recognizer.classify(images)))
+    return answered
 
 
 def likeliest(prediction: Prediction) -> int:

@@ -7,7 +7,8 @@ from inkwise.app.cli.models import cluster, ensemble, export, prune, recipes
 from inkwise.app.cli.predict import predict
 from inkwise.app.cli.read import read
 from inkwise.app.cli.serve import serve
-from inkwise.training.command import run, train_command
+from inkwise.training.command import train_command
+from inkwise.training.options import run
 
 program = typer.Typer(
     help="Reads real handwritten digits, and says when it cannot.",

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from inkwise.app.cli.predict import JsonOption
 from inkwise.model.errors import InkwiseError
-from inkwise.training.command import DataOption, DeviceOption, check_writable
+from inkwise.training.options import DataOption, DeviceOption, JsonOption, check_writable
 
 if TYPE_CHECKING:
-    from inkwise.training.evaluate import Evaluation, NumberEvaluation
+    from inkwise.training.evaluate import Tally
 
 
 def evaluate(
@@ -38,14 +37,11 @@ def evaluate(
         check_writable(report, overwrite=True)
         if any(recognizer.header.reads_lines for recognizer in recognizers):
             raise InkwiseError("--report is for models of single digits, not line readers.")
-    samples, answered = samples_to_judge(data or ["mnist"]), []
+    samples = samples_to_judge(data or ["mnist"])
+    answered = answer_all([r for r in recognizers if not r.header.reads_lines], samples)
+    results = {own.recognizer: own.evaluation for own in answered}
     for recognizer in recognizers:
-        result: Evaluation | NumberEvaluation
-        if recognizer.header.reads_lines:
-            result = evaluate_reader(recognizer, samples)
-        else:
-            answered.append(answer_all(recognizer, samples))
-            result = answered[-1].evaluation
+        result = results.get(recognizer) or evaluate_reader(recognizer, samples)
         if as_json:
             print(json.dumps({"model": recognizer.name} | vars(result)))
         else:
@@ -54,7 +50,7 @@ def evaluate(
         write_report(answered, report)
 
 
-def _lines(result: "Evaluation | NumberEvaluation") -> list[str]:
+def _lines(result: "Tally") -> list[str]:
     from inkwise.training.evaluate import Evaluation
 
     def counts(statuses: dict[str, int]) -> str:

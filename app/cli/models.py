@@ -8,7 +8,7 @@ import typer
 
 from inkwise.model.catalogue import DEFAULT_MODEL, locate
 from inkwise.model.errors import InkwiseError
-from inkwise.training.command import (
+from inkwise.training.options import (
     DataOption,
     DeviceOption,
     OutOption,

@@ -8,9 +8,7 @@ import typer
 
 from inkwise.model.catalogue import DEFAULT_MODEL
 from inkwise.model.errors import InkwiseError
-from inkwise.training.command import DeviceOption
-
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+from inkwise.training.options import DeviceOption, JsonOption
 
 
 def predict(

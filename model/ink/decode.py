@@ -2,40 +2,34 @@
 
 import io
 import math
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from inkwise.model.errors import BadInput, TooLarge
 from inkwise.model.ink import png
-from inkwise.model.ink.grey import Grey, flatten, shrink
+from inkwise.model.ink.grey import Grey, flatten
 from inkwise.model.limits import Limits
 
 FORMATS = ["PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF", "AVIF"]
-SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffix in [
-        "png",
-        "jpg",
-        "jpeg",
-        "jfif",
-        "gif",
-        "bmp",
-        "webp",
-        "tif",
-        "tiff",
-        "avif",
-        "heic",
-        "heif",
-    ]
-)
+SUFFIXES = frozenset({
+    ".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".webp", ".tif", ".tiff", ".avif", ".heic",
+    ".heif",
+})  # fmt: skip
 LONGEST_SIDE = 1600  # a digit that is a fiftieth of the picture still has 20 pixels
+HUGE = 50_000_000  # pixels; a process decodes only one such picture at a time
+TILE = 1024
+ORIENTATION = ExifTags.Base.Orientation
 HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
+
+_one_huge = threading.Lock()
 
 # `max_pixels` is the limit here, and is checked before anything is decoded.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -67,16 +61,19 @@ def draft(image: Image.Image, reduction: float) -> None:
 
 
 @contextmanager
-def opened(content: bytes, limits: Limits) -> Iterator[Image.Image]:
+def opened(content: bytes, limits: Limits, frame: int = 0) -> Iterator[Image.Image]:
     """The picture with only its header read. Whatever then goes wrong becomes `BadInput`."""
     check_bytes(len(content), limits)
     try:
         with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+            if frame:
+                image.seek(frame)
             check_pixels(image.width * image.height, limits)
-            yield image
+            with _one_huge if image.width * image.height > HUGE else nullcontext(), closing(image):
+                yield image
     except BadInput:
         raise
-    except Image.DecompressionBombError as error:
+    except (Image.DecompressionBombError, MemoryError) as error:
         raise TooLarge("The picture has too many pixels. Scale it down.") from error
     except UnidentifiedImageError as error:
         raise BadInput(_why_unknown(content)) from error
@@ -85,18 +82,37 @@ def opened(content: bytes, limits: Limits) -> Iterator[Image.Image]:
 
 
 def to_grey(image: Image.Image, longest: int = LONGEST_SIDE) -> Grey:
-    if image.getexif():
-        image = ImageOps.exif_transpose(image)
-    if image.mode.startswith(("I", "F")):  # `convert` would clip these to 8 bits
-        deep = np.nan_to_num(shrink(np.asarray(image, np.float32), longest)).clip(0)
-        return (deep * (255 / (deep.max() or 1))).round().astype(np.uint8)
+    image.load()  # a TIFF turns itself upright as it loads
+    orientation = image.getexif().get(ORIENTATION, 1)
+    is_deep = image.mode.startswith(("I", "F"))
     opaque = "L" if image.mode in ("1", "L") else "RGB"
-    mode = "RGBA" if image.has_transparency_data else opaque
-    if image.mode != mode:
-        image = image.convert(mode)
-    if (factor := -(-max(image.size) // longest)) > 1:
-        image = image.reduce(factor)
-    return flatten(np.asarray(image))
+    mode = "F" if is_deep else "RGBA" if image.has_transparency_data else opaque
+    small = _reduced(image, mode, -(-max(image.size) // longest))
+    if orientation != 1:
+        small.getexif()[ORIENTATION] = orientation
+        small = ImageOps.exif_transpose(small)
+    if not is_deep:
+        return flatten(np.asarray(small))
+    deep = np.nan_to_num(np.asarray(small)).clip(0)
+    return (deep * (255 / (deep.max() or 1))).round().astype(np.uint8)
+
+
+def _reduced(image: Image.Image, mode: str, factor: int) -> Image.Image:
+    """A tile at a time, because each step would otherwise copy all of a huge picture."""
+
+    def converted(part: Image.Image) -> Image.Image:
+        if mode == "F":  # `convert` would clip some of these to 8 bits
+            return Image.fromarray(np.asarray(part, np.float32))
+        return part if part.mode == mode else part.convert(mode)
+
+    if factor == 1:
+        return converted(image)
+    small = Image.new(mode, (-(-image.width // factor), -(-image.height // factor)))
+    side = factor * max(1, TILE // factor)
+    for y, x in product(range(0, image.height, side), range(0, image.width, side)):
+        tile = image.crop((x, y, min(x + side, image.width), min(y + side, image.height)))
+        small.paste(converted(tile).reduce(factor), (x // factor, y // factor))
+    return small
 
 
 def read_file(path: Path, limits: Limits) -> bytes:

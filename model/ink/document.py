@@ -93,13 +93,13 @@ def _picture_pages(content: bytes, limits: Limits) -> Iterator[Page]:
     with decode.opened(content, limits) as image:
         # Other formats' extra frames are animations or previews, not pages.
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-        _check_pages(count, limits)
-        for number in range(count):
-            image.seek(number)
-            decode.check_pixels(image.width * image.height, limits)
+    _check_pages(count, limits)
+    for number in range(count):
+        with decode.opened(content, limits, number) as image:  # closed before the page is read
             longest = max(image.size)
             decode.draft(image, math.ceil(longest / _longest_side(*image.size)))
-            yield _page(image, longest)
+            page = _page(image, longest)
+        yield page
 
 
 def _pdf_pages(content: bytes, limits: Limits) -> Iterator[Page]:

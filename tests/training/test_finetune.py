@@ -44,7 +44,7 @@ def test_twenty_samples_teach_a_style_and_nothing_is_forgotten(shipped, data, tm
     print(f"wrong of {len(unseen)}: {before} before, {after} after")
     assert before > 40 and after <= before / 2
     others = samples_to_judge([str(data / "mnist"), str(data / "measure" / "doodles.jsonl.gz")])
-    old, new = (answer_all(model, others).evaluation for model in models)
+    old, new = (answered.evaluation for answered in answer_all(models, others))
     print(old.error_percent, old.non_digit_statuses, new.error_percent, new.non_digit_statuses)
     assert new.error_percent <= old.error_percent + 0.1
     assert new.non_digit_statuses["not_a_digit"] > 0.85 * sum(new.non_digit_statuses.values())

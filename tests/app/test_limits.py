@@ -1,0 +1,95 @@
+"""Each limit, from both sides, in a server whose memory the kernel caps."""
+
+import json
+import struct
+import zlib
+
+import httpx
+import numpy as np
+import psutil
+import pytest
+from PIL import Image
+
+from tests.pictures import STROKES, drawn, saved
+from tests.support import require, serving
+
+SPARE_MEMORY = 700_000_000
+PREDICT, BATCH, READ = "/api/v1/predict", "/api/v1/predict/batch", "/api/v1/read"
+
+
+@pytest.fixture(scope="module")
+def capped():
+    require(hasattr(psutil, "RLIMIT_DATA"), "Linux's limits on a process")
+    with (
+        serving("--only", "cnn,number") as (url, process),
+        httpx.Client(base_url=url, timeout=120) as client,
+    ):
+        worker = psutil.Process(process.pid)
+        worker.rlimit(psutil.RLIMIT_DATA, (worker.memory_info().data + SPARE_MEMORY,) * 2)
+        yield client
+
+
+def black_png(side):
+    """RGBA, made without ever holding its pixels."""
+
+    def chunk(kind, body):
+        return (
+            struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+        )
+
+    packer = zlib.compressobj(1)
+    pixels = b"".join(packer.compress(bytes(4 * side + 1)) for _ in range(side)) + packer.flush()
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 6, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
+
+
+def megabytes(count):
+    """Chunked: a picture, then padding."""
+    yield saved(drawn(7))
+    yield from [bytes(2**20)] * count
+
+
+def pages(count):
+    page = drawn(7, (60, 60), 40, pen=3)
+    return saved(page, "TIFF", save_all=True, append_images=[page] * (count - 1))
+
+
+def marks(rows):
+    cell = np.asarray(drawn(7, (56, 26), 16, pen=2).convert("L"))
+    return saved(Image.fromarray(np.tile(cell, (rows, 50))))
+
+
+def scribble(points):
+    return json.dumps({"strokes": [np.random.default_rng(0).random((points, 2)).tolist()]})
+
+
+def zeros(rows):
+    return json.dumps({"pixels": [[0] * 2000] * rows}, separators=(",", ":"))
+
+
+def batch(count):
+    return json.dumps({"inputs": [{"strokes": STROKES[7]}] * count})
+
+
+@pytest.mark.parametrize(
+    ("path", "make", "within", "past"),
+    [
+        (PREDICT, megabytes, 63, 65),
+        (PREDICT, black_png, 10_900, 11_000),
+        (READ, black_png, 10_900, 11_000),
+        (READ, pages, 200, 201),
+        (READ, marks, 99, 101),
+        (BATCH, batch, 2_000, 2_001),
+        (PREDICT, scribble, 100_000, 100_001),
+        (READ, scribble, 100_000, 100_001),
+        (PREDICT, zeros, 3_990, 4_010),
+    ],
+)
+def test_a_limit(capped, path, make, within, past):
+    accepted = capped.post(path, content=make(within))
+    assert accepted.status_code == 200, accepted.text
+    assert capped.post(path, content=make(past)).status_code == 413
+
+
+def test_deep_json(capped):
+    assert capped.post(PREDICT, content=b"[" * 2_000 + b"]" * 2_000).status_code == 422
