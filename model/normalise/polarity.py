@@ -14,8 +14,8 @@ def is_light_on_dark(grey: Grey) -> bool:
     if small.shape[1] > 1.5 * len(small) and len(grey) > COARSE // 2:
         # A line of writing is detail enough, and a shadow across it would sway the other votes.
         lighter, darker = _detail(shrink_by(grey, -(-len(grey) // 64)), 7)
-        if darker > 1.4 * lighter:
-            return False
+        if darker > 1.4 * lighter or (lighter > 1.4 * darker and np.median(small) < 40):
+            return lighter > darker
     darkest, lightest, _, _ = cv2.minMaxLoc(small)
     contrast, middle = lightest - darkest + 1, (darkest + lightest) / 2
     lighter, darker = _detail(small, min(max(small.shape) // 4, 24) or 1)

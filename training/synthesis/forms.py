@@ -10,7 +10,7 @@ from inkwise.model.ink.grey import Grey
 from inkwise.training.synthesis import media, printing
 from inkwise.training.synthesis.glyphs import smooth
 
-SCREEN_SHARE = 0.33
+SCREEN_SHARE = 0.38
 
 
 def on_any_form(
@@ -48,7 +48,7 @@ def on_any_form(
     behind = print_layer * np.float32(min(0.9, ink * rng.uniform(0.4, 1.3)) / 255)
     if rng.random() < 0.5:
         behind = np.maximum(behind, _pattern(cover.shape, rng) * ink * rng.uniform(0.2, 0.62) ** 2)
-    is_ruled = not is_cut_out and rng.random() < 0.3
+    is_ruled = not is_cut_out and rng.random() < 0.22
     picture = media.on_paper(1 - (1 - cover) * (1 - behind), rng, is_ruled, most_blur=0.9)
     zoom = rng.uniform(0.55, 1) if rng.random() < 0.5 else 1
     return _stored(picture, zoom, rng), move * zoom
@@ -131,9 +131,9 @@ def _field_lines(layer: Grey, rows: tuple[int, int], rng: Generator) -> None:
         cv2.line(layer, (start, y), (end, y + rise), 255, pen, cv2.LINE_AA)
     if rng.random() < 0.15:  # dotted
         layer[:, np.arange(width) % rng.integers(4, 9) < 2] = 0
-    elif rng.random() < 0.2:
+    elif rng.random() < 0.08:
         x = (start, end)[rng.integers(2)]
-        cv2.line(layer, (x, min(above, rows[0] - 8)), (x, max(below, rows[1] + 8)), 255, pen)
+        cv2.line(layer, (x, min(above, rows[0] - 14)), (x, max(below, rows[1] + 14)), 255, pen)
 
 
 def _stamp(layer: Grey, fonts: Path | None, rng: Generator) -> None:

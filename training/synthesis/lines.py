@@ -1,6 +1,6 @@
 """Made-up lines of writing: numbers in one hand, spaced, joined and slanted as people do it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -45,11 +45,11 @@ class Habits:
 
     @classmethod
     def random(cls, rng: Generator) -> Self:
-        spacings = rng.uniform((-0.11, 0.03, 0.3), (0.05, 0.3, 0.8))
+        spacings = rng.uniform((-0.11, 0.03, 0.3), (0.05, 0.33, 1))
         return cls(
-            spacing=rng.choice(spacings, p=(0.28, 0.59, 0.13)),
-            unevenness=rng.uniform(0.02, 0.16),
-            slant=rng.normal(0.08, 0.2),
+            spacing=rng.choice(spacings, p=(0.24, 0.61, 0.15)),
+            unevenness=rng.uniform(0.02, 0.14),
+            slant=rng.normal(0.07, 0.16),
             drift=rng.normal(-0.01, 0.045),
             shrinking=rng.uniform(-0.02, 0.08) * (rng.random() < 0.35),
             zeros=rng.uniform(0.5, 0.95) if rng.random() < 0.4 else 1,
@@ -75,13 +75,14 @@ def write_line(
         lettering = Print(fonts, int(rng.integers(2**31)))
         habits = Habits(spacing=max(habits.spacing, rng.uniform(0.07, 0.2)))
     else:
-        is_rigid = rng.random() < 0.12
+        is_rigid = rng.random() < 0.18
         narrowing = float(np.exp(rng.normal(-0.03, 0.18)))
         lettering = Handwriting(writer, pen, narrowing, rng.random() < 0.7, is_rigid)
         if is_rigid:
-            symbols = "".join("1" if s.isdigit() and rng.random() < 0.3 else s for s in symbols)
-            habits = Habits(habits.spacing, habits.unevenness, drift=habits.drift / 2)
-    if symbols.isdigit() and rng.random() < 0.06:
+            symbols = "".join("1" if s.isdigit() and rng.random() < 0.2 else s for s in symbols)
+            symbols = f"1{symbols}" if symbols[0].isdigit() and rng.random() < 0.2 else symbols
+            habits = replace(habits, slant=habits.slant * (rng.random() < 0.5))
+    if symbols.isdigit() and rng.random() < 0.05:
         habits = Habits(0, habits.unevenness / 2, pitch=rng.uniform(0.95, 1.35))
     strip = np.zeros((2 * MARGIN + HEIGHT, int((longest + 5) * HEIGHT)), np.uint8)
     placed = _set_out(strip, symbols, lettering, habits, longest, rng)
@@ -112,7 +113,7 @@ def _set_out(
         size = np.exp(rng.normal(0, habits.unevenness))
         size *= habits.zeros if symbol == "0" and symbols[:place].strip("0") else 1
         is_last = not any(map(str.isdigit, symbols[place:]))
-        glyph, row = lettering.write(symbol, max(0.42, size * scale), is_last, rng)
+        glyph, row = lettering.write(symbol, max(0.48, size * scale), is_last, rng)
         row += rng.normal(0, habits.unevenness / 2) * (symbol.isdigit() or 0.4)
         row += habits.drift * ((end - MARGIN) / HEIGHT - 2)
         y = int(np.clip(MARGIN + HEIGHT * row, 0, len(strip) - len(glyph)))
