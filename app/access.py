@@ -1,6 +1,7 @@
 """Who may call: the optional API key, and the guard on all that stores or trains."""
 
 from secrets import compare_digest
+from typing import Any
 
 from fastapi import Request
 from starlette.datastructures import Headers
@@ -9,6 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from inkwise.app.problems import Forbidden, Unauthorised, as_response, route_path
 from inkwise.app.settings import LOOPBACK, Settings
 
+GUARDED = ("/api/", "/v2/models/")
 PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
@@ -19,13 +21,22 @@ class RequireApiKey:
         self.app, self.key = app, key
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and route_path(scope).startswith(("/api/", "/v2/models/")):
+        if scope["type"] == "http" and route_path(scope).startswith(GUARDED):
             headers = Headers(scope=scope)
             bearer = headers.get("authorization", "").partition(" ")[2]
             if not _matches(headers.get("x-api-key", bearer), self.key):
                 error = Unauthorised("Send this server's API key in an X-API-Key header.")
                 return await as_response(error, scope)(scope, receive, send)
         await self.app(scope, receive, send)
+
+
+def declare_key(openapi: dict[str, Any]) -> None:
+    """So that /docs has a place to enter it."""
+    scheme = {"type": "apiKey", "in": "header", "name": "X-API-Key"}
+    openapi["components"]["securitySchemes"] = {"key": scheme}
+    for path, operations in openapi["paths"].items():
+        for operation in operations.values() if path.startswith(GUARDED) else ():
+            operation["security"] = [{"key": []}]
 
 
 async def require_owner(request: Request) -> None:

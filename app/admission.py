@@ -1,6 +1,7 @@
 """How much a worker takes on. The excess is refused at once, so that memory stays bounded."""
 
 import asyncio
+from collections.abc import Awaitable
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -11,6 +12,7 @@ from inkwise.model.errors import InkwiseError
 from inkwise.model.ink.decode import check_bytes
 
 BUSY = "The server is too busy. Try again in a second."
+SECONDS_UNWATCHED = 0.1  # most requests end sooner, and are spared the cost of watching
 
 
 class Admission:
@@ -51,7 +53,7 @@ class Admission:
 
             self._count(1)
             try:
-                await self.app(scope, replay, send)
+                await _until_gone(self.app(scope, replay, send), receive)
             finally:
                 self._count(-1)
         finally:
@@ -74,3 +76,24 @@ class Admission:
     def _count(self, change: int) -> None:
         self.pending += change
         metrics.QUEUE_DEPTH.set(self.pending)
+
+
+async def _until_gone(answering: Awaitable[None], receive: Receive) -> None:
+    """Drop the work for a client that leaves."""
+
+    async def watch() -> None:
+        await receive()  # after the body, the only message is the disconnection
+        patience.reschedule(0)
+
+    loop, watchers = asyncio.get_running_loop(), list[asyncio.Task[None]]()
+    timer = loop.call_later(SECONDS_UNWATCHED, lambda: watchers.append(loop.create_task(watch())))
+    try:
+        async with asyncio.timeout(None) as patience:
+            await answering
+    except TimeoutError:
+        if not patience.expired():
+            raise
+    finally:
+        timer.cancel()
+        for watcher in watchers:
+            watcher.cancel()

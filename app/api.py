@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -18,13 +19,14 @@ from starlette.requests import ClientDisconnect
 
 from inkwise import static
 from inkwise.app import explain_routes, inference_protocol, metrics, routes
-from inkwise.app.access import RequireApiKey
+from inkwise.app.access import RequireApiKey, declare_key
 from inkwise.app.admission import Admission
 from inkwise.app.envelope import Envelope
 from inkwise.app.problems import as_response
 from inkwise.app.service import Service
 from inkwise.app.settings import Settings, load_settings
 from inkwise.app.studio import routes as studio_routes
+from inkwise.app.tensors import HEADER_LENGTH
 from inkwise.model.errors import InkwiseError
 from inkwise.model.runtime import keep_freed_memory, use_one_core
 
@@ -35,6 +37,7 @@ ROUTERS = (routes.router, explain_routes.router, inference_protocol.router, stud
 def create_worker() -> FastAPI:
     """The application for a process of its own, set up by INKWISE_* variables."""
     gc.disable()  # loading makes many objects and no garbage
+    logging.captureWarnings(True)
     use_one_core()
     keep_freed_memory(2**24)
     metrics.forget_dead_workers()
@@ -63,15 +66,17 @@ def create_app(settings: Settings) -> FastAPI:
     app.add_middleware(Admission, settings=settings)
     if settings.api_key:
         app.add_middleware(RequireApiKey, key=settings.api_key)
+        declare_key(app.openapi())
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
-            allow_origins=settings.cors_origins,
+            allow_origins=[origin.rstrip("/").lower() for origin in settings.cors_origins],
             allow_methods=["GET", "POST"],
-            allow_headers=["Authorization", "X-API-Key", "X-Request-ID"],
-            expose_headers=["Retry-After", "X-Request-ID"],
+            allow_headers=["Authorization", "X-API-Key", "X-Request-ID", HEADER_LENGTH],
+            expose_headers=["Retry-After", "X-Request-ID", HEADER_LENGTH],
         )
-    app.add_middleware(Envelope, log_requests=settings.log_requests)
+    paths = {getattr(route, "path", "") for route in app.routes}
+    app.add_middleware(Envelope, log_requests=settings.log_requests, routes=paths)
     return app
 
 

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from inkwise.app import metrics
 from inkwise.app.logs import RequestLog
+from inkwise.app.problems import route_path
 
 OWN_ID = re.compile(rb"[\w.:-]{1,64}")
 POLICY = (
@@ -20,8 +21,8 @@ DOCS_POLICY = POLICY + b"; script-src 'self' 'unsafe-inline'; style-src 'self' '
 
 
 class Envelope:
-    def __init__(self, app: ASGIApp, log_requests: bool) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, log_requests: bool, routes: set[str]) -> None:
+        self.app, self._routes = app, routes
         self._log = RequestLog() if log_requests else None
         self._prefix, self._numbers = secrets.token_hex(4).encode(), count()
 
@@ -52,6 +53,7 @@ class Envelope:
         finally:
             seconds = time.perf_counter() - started
             # The route's pattern and not the path, which strangers could vary without end.
-            metrics.count_request(getattr(scope.get("route"), "path", "other"), status, seconds)
+            route = getattr(scope.get("route"), "path", None) or route_path(scope)
+            metrics.count_request(route if route in self._routes else "other", status, seconds)
             if self._log:
                 self._log.add(request_id.decode(), scope["method"], scope["path"], status, seconds)

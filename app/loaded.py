@@ -67,5 +67,8 @@ class LoadedModels:
 
 
 def _stamp(file: Path) -> object:
-    status = file.stat()
+    try:
+        status = file.stat()
+    except OSError:  # a broken link, which loading will name
+        return file
     return file, status.st_ino, status.st_size, status.st_mtime_ns

@@ -38,7 +38,10 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"json": {"()": "inkwise.app.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
-    "loggers": {name: {"handlers": ["stderr"], "level": "INFO"} for name in ("uvicorn", "inkwise")},
+    "loggers": {
+        name: {"handlers": ["stderr"], "level": "INFO"}
+        for name in ("uvicorn", "inkwise", "py.warnings")
+    },
 }
 
 

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 import sys
 import tempfile
 
@@ -28,6 +29,8 @@ def run_server(settings: Settings) -> None:
         settings.token = secrets.token_urlsafe(24)
         link += f"#token={settings.token}"
     print(f"Inkwise is starting at {link}", file=sys.stderr, flush=True)
+    # Uvicorn raises the signal again once it has finished, which would skip the clearing up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with tempfile.TemporaryDirectory(prefix="inkwise-metrics-") as shared:
         os.environ.update(settings.as_environment(), PROMETHEUS_MULTIPROC_DIR=shared)
         uvicorn.run(

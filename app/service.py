@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import takewhile
 from typing import TypeVar
 
 from inkwise.app import metrics
@@ -62,10 +63,16 @@ class Service:
         min_confidence: float,
         with_steps: bool = False,
     ) -> Reading:
-        limits = self.settings
-        reading = await self.on_thread(
-            lambda: recognizer.read(source(limits), min_confidence, limits, with_steps)
-        )
+        is_wanted = True
+
+        def work() -> Reading:
+            pages = takewhile(lambda _: is_wanted, source(self.settings).pages)
+            return recognizer.read(Document(pages), min_confidence, self.settings, with_steps)
+
+        try:
+            reading = await self.on_thread(work)
+        finally:
+            is_wanted = False  # a thread cannot be cancelled, but it can stop at the next page
         metrics.count_batch(recognizer.name, [reading])
         return reading
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from inkwise.app.inputs import check_json_size
 from inkwise.model.errors import BadInput, describe
+from inkwise.model.ink.numeric import as_numbers
 from inkwise.model.limits import Limits
 
 HEADER_LENGTH = "Inference-Header-Content-Length"
@@ -76,7 +77,7 @@ def parse(
                 raise ValueError(f"it has {len(files)} items")
             return request, files
         dtype = NUMBER_TYPES[tensor.datatype]
-        values = np.frombuffer(raw, dtype) if tensor.data is None else np.array(tensor.data)
+        values = np.frombuffer(raw, dtype) if tensor.data is None else as_numbers(tensor.data)
         return request, values.reshape(tensor.shape)
     except (ValueError, TypeError, OverflowError, binascii.Error) as error:
         raise BadInput(f"The tensor's data does not fit its shape and datatype: {error}") from error

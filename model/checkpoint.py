@@ -16,14 +16,15 @@ from pydantic import Field, ValidationError, model_validator
 
 from inkwise.model.answers import CLASS_NAMES, DIGITS, Calibration
 from inkwise.model.errors import BadCheckpoint, InkwiseError, describe
-from inkwise.model.networks.spec import NetworkSpec
+from inkwise.model.networks.spec import MOST_ACTIVATIONS, MOST_WEIGHTS, NetworkSpec
 from inkwise.model.normalise import Normaliser
-from inkwise.model.reading.symbols import SYMBOLS
+from inkwise.model.reading.symbols import SYMBOLS, WIDEST_LINE
 from inkwise.model.schema import Strict
 from inkwise.model.storage import write_atomically
 
 FORMAT = 1
 METADATA_KEY = "inkwise"
+FAULTS = (OSError, ValueError, KeyError, TypeError, RecursionError, safetensors.SafetensorError)
 
 Weights = dict[str, np.ndarray]
 
@@ -60,6 +61,8 @@ def check_fit(spec: NetworkSpec, normaliser: Normaliser) -> None:
         by_columns = any(getattr(layer, "along", None) == "columns" for layer in spec.layers)
         if not by_columns or spec.input_shape[0] != normaliser.size:
             raise ValueError("a line reader takes normaliser.size rows, and slices them by columns")
+        if spec.activations * WIDEST_LINE // spec.input_shape[1] > 2 * MOST_ACTIVATIONS:
+            raise ValueError("a long line would take this reader too much memory")
     elif spec.classes not in (DIGITS, len(CLASS_NAMES)):
         raise ValueError(
             f"the last layer ({spec.plan[-1].name}) needs 10 features, "
@@ -83,6 +86,8 @@ class Header(Strict):
             check_fit(member.spec, self.normaliser)
         if len({member.spec.classes for member in self.members}) > 1:
             raise ValueError("an ensemble's networks must have the same outputs")
+        if sum(member.spec.stored_values for member in self.members) > MOST_WEIGHTS:
+            raise ValueError(f"the networks have over {MOST_WEIGHTS:,} weights in all")
         if self.reads_lines and len(self.members) > 1:
             raise ValueError("line readers cannot form an ensemble")
         return self
@@ -143,7 +148,7 @@ class Checkpoint:
             checkpoint = cls(header, [_member(tensors, *m) for m in enumerate(header.members)])
             if header.checksum not in (None, _checksum(tensors)):
                 raise ValueError("its weights do not match their checksum")
-        except (OSError, ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
+        except FAULTS as error:
             reason = describe(error) if isinstance(error, ValidationError) else error
             raise BadCheckpoint(
                 f"{path} is not a usable checkpoint ({reason}). Copy or train it again."
@@ -165,7 +170,7 @@ def _unpacked(tensors: Weights, name: str, shape: tuple[int, ...]) -> np.ndarray
         return tensors.get(name)
     kept = np.unpackbits(tensors[f"{name}.kept"])[: math.prod(shape)].reshape(shape)
     values = np.zeros(shape, np.float32)
-    values[kept > 0] = tensors[f"{name}.values"]
+    values[kept > 0] = tensors[f"{name}.values"].reshape(np.count_nonzero(kept))
     return values
 
 

@@ -12,11 +12,11 @@ import stat
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import jax
-import jaxlib
 import numpy as np
 from jax.experimental.serialize_executable import deserialize_and_load, serialize
 from numpy._core._multiarray_umath import __cpu_features__
@@ -25,6 +25,13 @@ from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.storage import cache_folder, source_hash, write_atomically
 
 Program = Callable[..., Any]
+
+JAX_SETTINGS = (  # those that change what a program computes
+    "jax_default_matmul_precision",
+    "jax_default_prng_impl",
+    "jax_enable_x64",
+    "jax_threefry_partitionable",
+)
 
 
 def cached_program(key: object, devices: list[Any], lower: Callable[[], Any]) -> Program:
@@ -40,6 +47,7 @@ def cached_program(key: object, devices: list[Any], lower: Callable[[], Any]) ->
     program = lower().compile()
     with suppress(OSError):
         write_atomically(file, pickle.dumps(serialize(program)))
+        file.chmod(0o600)
     return program
 
 
@@ -47,7 +55,9 @@ def _own_bytes(file: Path) -> bytes:
     """Loading a program runs its code, so one that another user could have written is ignored."""
     with file.open("rb") as opened:
         status = os.fstat(opened.fileno())
-        is_own = status.st_uid == os.geteuid() and not status.st_mode & stat.S_IWOTH
+        is_own = status.st_uid == os.geteuid() and not status.st_mode & (
+            stat.S_IWGRP | stat.S_IWOTH
+        )
         return opened.read() if is_own else b""
 
 
@@ -87,4 +97,6 @@ def _file_hash(file: str) -> str:
 @cache
 def _toolchain() -> object:
     processor = [name for name, present in __cpu_features__.items() if present]
-    return jax.__version__, jaxlib.__version__, processor, source_hash("model.networks")
+    versions = [version(library) for library in ("jax", "jaxlib", "flax", "optax")]
+    settings = [os.environ.get("XLA_FLAGS"), *(jax.config.values[name] for name in JAX_SETTINGS)]
+    return versions, settings, processor, source_hash("model.networks")

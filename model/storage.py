@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +14,8 @@ from platformdirs import user_cache_path
 def cache_folder(name: str) -> Path:
     """A folder for what can be made again. It is private, because compiled code is run from it."""
     folder = Path(os.environ.get("INKWISE_CACHE") or user_cache_path("inkwise")) / name
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(OSError):  # work goes on without it, only slower
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 
 

@@ -7,6 +7,7 @@ import json
 import sys
 import tempfile
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import atheris
@@ -17,7 +18,9 @@ with atheris.instrument_imports(include=["inkwise"]):
     from inkwise.model.ink import Ink
     from inkwise.model.limits import Limits
     from inkwise.model.normalise import Normaliser
+    from inkwise.model.reading.field import as_field
     from inkwise.model.reading.layout import find_lines
+    from inkwise.model.reading.looks import tidied
     from inkwise.training.data.readers import read_samples
 
 from tests.pictures import STROKES, drawn, saved, written
@@ -29,9 +32,9 @@ SCRATCH = Path(tempfile.mkdtemp())
 def picture(content):
     ink = Ink.from_bytes(content, LIMITS)
     Normaliser()(ink)
-    for line in find_lines(ink.grey):
-        for region in line:
-            Normaliser().line(region.darkness)
+    for region in filter(None, [as_field(ink.grey), *chain(*find_lines(ink.grey))]):
+        for shown in (region.darkness, tidied(region.darkness)):
+            Normaliser().line(shown)
 
 
 def request(content):

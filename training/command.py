@@ -65,5 +65,7 @@ def train_command(
     try:
         train(chosen, out, device, resume, origin, observers)
     except KeyboardInterrupt:
-        typer.echo("\nStopped. The same command with --resume goes on from here.", err=True)
+        typer.echo(
+            "\nStopped. The same command with --resume goes on from its last save.", err=True
+        )
         raise

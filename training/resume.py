@@ -54,7 +54,7 @@ def load_run(fresh: Run, identity: str, path: Path) -> Run:
         raise InkwiseError(f"Cannot resume from {path} ({error}). Leave out --resume.") from error
     if facts["identity"] != identity:
         raise InkwiseError(
-            f"{path} is from another recipe or other data. Repeat the first command with "
+            f"{path} is from another recipe, start or data. Repeat the first command with "
             "--resume, or leave --resume out to start again."
         )
     leaves, shape = jax.tree.flatten(fresh.state)

@@ -47,8 +47,9 @@ def train(
             f"examples ({len(devices)} x {devices[0].platform}), "
             f"validating on {len(split.validation):,}"
         )
-        data = zlib.crc32(split.training.images[::16].tobytes())
-        identity = f"{_record(recipe)} {recipe.network!r} {data}"
+        samples = split.training.images[::16], split.training.labels, *weights.values()
+        checksums = [zlib.crc32(values.tobytes()) for values in samples]
+        identity = f"{_record(recipe)} {recipe.network!r} {checksums}"
         trainer = Trainer(recipe, split, weights)
         if resume:
             trainer.run = load_run(trainer.run, identity, saved_run)

@@ -5,7 +5,7 @@ import math
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
@@ -24,7 +24,9 @@ SUFFIXES = frozenset({
     ".heif",
 })  # fmt: skip
 LONGEST_SIDE = 1600  # a digit that is a fiftieth of the picture still has 20 pixels
-HUGE = 50_000_000  # pixels; a process decodes only one such picture at a time
+# The most memory that each decoder takes for a pixel. 4 for the rest, but 8 if progressive.
+BYTES_A_PIXEL = {"WEBP": 17, "AVIF": 14, "HEIF": 14, "TIFF": 8}
+HUGE, TOO_HUGE = 200_000_000, 1_000_000_000  # bytes; a process decodes one huge picture at a time
 TILE = 1024
 ORIENTATION = ExifTags.Base.Orientation
 HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
@@ -69,7 +71,7 @@ def opened(content: bytes, limits: Limits, frame: int = 0) -> Iterator[Image.Ima
             if frame:
                 image.seek(frame)
             check_pixels(image.width * image.height, limits)
-            with _one_huge if image.width * image.height > HUGE else nullcontext(), closing(image):
+            with _one_huge if _memory_for(image) > HUGE else nullcontext(), closing(image):
                 yield image
     except BadInput:
         raise
@@ -81,9 +83,21 @@ def opened(content: bytes, limits: Limits, frame: int = 0) -> Iterator[Image.Ima
         raise _damaged(error) from error
 
 
+def _memory_for(image: Image.Image) -> int:
+    each = BYTES_A_PIXEL.get(image.format or "", 8 if image.info.get("progressive") else 4)
+    if (needed := each * image.width * image.height) > TOO_HUGE:
+        raise TooLarge(
+            f"The limit for {image.format} is {TOO_HUGE // each:,} pixels. "
+            "Scale the picture down, or save it as PNG."
+        )
+    return needed
+
+
 def to_grey(image: Image.Image, longest: int = LONGEST_SIDE) -> Grey:
     image.load()  # a TIFF turns itself upright as it loads
-    orientation = image.getexif().get(ORIENTATION, 1)
+    orientation = 1
+    with suppress(Exception):  # damaged notes do not spoil good pixels
+        orientation = image.getexif().get(ORIENTATION, 1)
     is_deep = image.mode.startswith(("I", "F"))
     opaque = "L" if image.mode in ("1", "L") else "RGB"
     mode = "F" if is_deep else "RGBA" if image.has_transparency_data else opaque

@@ -10,7 +10,7 @@ HEADER = struct.Struct(">16sIIBBxxB")
 START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 MODES = {0: "mono", 2: "rgb", 6: "rgba"}
 # Chunks that change what the pixels mean: a transparent colour, an orientation, an animation.
-SPECIAL = re.compile(b"tRNS|eXIf|zTXt|iTXt|acTL")
+SPECIAL = re.compile(b"tRNS|eXIf|zTXt|iTXt|acTL|XML:com.adobe")
 
 
 def plain_size(content: bytes) -> tuple[int, int] | None:
@@ -20,7 +20,8 @@ def plain_size(content: bytes) -> tuple[int, int] | None:
     _, width, height, depth, colour, interlaced = HEADER.unpack_from(content)
     is_plain = depth == 8 and colour in MODES and not interlaced and width * height > 0
     before_pixels = content.find(b"IDAT")
-    is_plain = is_plain and not SPECIAL.search(content, 0, before_pixels) and b"eXIf" not in content
+    is_plain = is_plain and not SPECIAL.search(content, 0, before_pixels)
+    is_plain = is_plain and b"eXIf" not in content and b"Raw profile" not in content
     return (height, width) if is_plain else None
 
 

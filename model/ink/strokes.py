@@ -7,6 +7,7 @@ import numpy as np
 
 from inkwise.model.errors import BadInput, TooLarge
 from inkwise.model.ink.grey import Grey
+from inkwise.model.ink.numeric import as_numbers
 from inkwise.model.limits import Limits
 
 Strokes = list[np.ndarray]  # each (points, 2): x, then y downwards
@@ -23,11 +24,11 @@ def check(drawing: Any, limits: Limits) -> Strokes:
             raise TooLarge(
                 f"The drawing has more than {limits.max_stroke_points:,} points. Send fewer."
             )
-        strokes = [np.asarray(stroke) for stroke in drawing if len(stroke)]
+        strokes = [as_numbers(stroke) for stroke in drawing if len(stroke)]
     except (TypeError, ValueError) as error:
         raise BadInput(EXPECTED) from error
     for stroke in strokes:
-        if stroke.shape[1:] != (2,) or stroke.dtype.kind not in "uif":
+        if stroke.shape[1:] != (2,):
             raise BadInput(EXPECTED)
     strokes = [stroke.astype(np.float64) for stroke in strokes]
     if strokes and not (np.abs(np.concatenate(strokes)) < 1e300).all():

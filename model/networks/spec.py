@@ -21,6 +21,7 @@ STATISTICS = ("mean", "variance")
 UNLEARNT = (*STATISTICS, "centres")  # weights that no gradient changes
 MOST_WEIGHTS = 200_000_000
 MOST_VALUES = 2_000_000  # in one layer's output for one picture
+MOST_ACTIVATIONS = 30_000_000  # in all of them
 
 
 class LayerSpec(Strict):
@@ -90,7 +91,12 @@ class Conv(Units):
                 f"its table needs {self.features} rows, each naming maps from 0 to {shape[2] - 1}"
             )
         padded = [side + sum(m) for side, m in zip(shape[:2], self.margins(shape), strict=True)]
-        return (*_positions(padded, self.kernel, self.stride), self.features)
+        positions = _positions(padded, self.kernel, self.stride)
+        taps = math.prod(map(max, self.kernel, self.stride))  # a kernel is filled up to its stride
+        held = math.prod(padded) * shape[2], math.prod(positions) * taps
+        if max(held) > 2 * MOST_VALUES or taps * shape[2] * self.features > MOST_WEIGHTS:
+            raise ValueError("its padding, stride or kernel is too large for its maps")
+        return (*positions, self.features)
 
     def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
         return self._with_offsets((*self.kernel, shape[2], self.features))
@@ -170,6 +176,8 @@ class Rbf(LayerSpec):
     def output_shape(self, shape: Shape) -> Shape:
         if len(shape) == 3:
             raise ValueError(f"it needs a vector, not maps {shape}; put a `dense` layer before it")
+        if math.prod(shape) * self.features > MOST_VALUES:
+            raise ValueError(f"it would take over {MOST_VALUES:,} differences for one picture")
         return (*shape[:-1], self.features)
 
     def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
@@ -242,6 +250,15 @@ class NetworkSpec(Strict):
         return sum(layer.parameters for layer in self.plan)
 
     @property
+    def stored_values(self) -> int:
+        """Learnt or not."""
+        return sum(map(math.prod, self.weight_shapes.values()))
+
+    @property
+    def activations(self) -> int:
+        return sum(math.prod(layer.output_shape) for layer in self.plan)
+
+    @property
     def classes(self) -> int:
         return self.plan[-1].output_shape[-1]
 
@@ -255,8 +272,10 @@ class NetworkSpec(Strict):
         last = self.plan[-1]
         if len(last.output_shape) == 3:
             raise ValueError(f"the last layer ({last.name}) gives maps; end with a `dense` layer")
-        if self.parameters > MOST_WEIGHTS:
+        if self.stored_values > MOST_WEIGHTS:
             raise ValueError(f"the network has over {MOST_WEIGHTS:,} weights")
+        if self.activations > MOST_ACTIVATIONS:
+            raise ValueError(f"the layers' outputs have over {MOST_ACTIVATIONS:,} values in all")
         return self
 
 

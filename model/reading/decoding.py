@@ -59,7 +59,7 @@ def decode(chances: np.ndarray) -> Decoded:
     written, steps, _ = ways[text][0]
     glyphs = [_glyph(chances, symbol, step) for symbol, step in zip(written, steps, strict=True)]
     is_plain = LETTER not in written and bool(WELL_FORMED.fullmatch(text))
-    return Decoded(text, min(1, totals[text]) if text else 0, is_plain, glyphs)
+    return Decoded(text, min(1, totals[text]), is_plain, glyphs)
 
 
 def _likely_ways(chances: np.ndarray) -> list[Way]:

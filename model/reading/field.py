@@ -24,10 +24,10 @@ def as_field(grey: Grey) -> Region | None:
     # Writing shows in its upright edges, which a level ruling lacks.
     edges = np.abs(cv2.Sobel(cv2.GaussianBlur(darkness, (3, 3), 0), cv2.CV_32F, 1, 0))
     weights = np.square((edges - 0.2 * edges.max()).clip(0))
-    top, bottom = _bulk(weights.sum(axis=1), 0.02)
+    top, bottom = bulk(weights.sum(axis=1), 0.02)
     reach = max(2, round(0.1 * (bottom - top)))
     rows = np.s_[max(0, top - reach) : bottom + reach]
-    left, right = _bulk(weights[rows].sum(axis=0), 0.0005)
+    left, right = bulk(weights[rows].sum(axis=0), 0.0005)
     if bottom - top < SMALLEST_TEXT:
         return None
     reach = (bottom - top) * 3 // 4  # a minus or a point has few upright edges
@@ -39,7 +39,7 @@ def as_field(grey: Grey) -> Region | None:
     return Region(darkness[rows, columns], to_page)
 
 
-def _bulk(profile: np.ndarray, tail: float) -> tuple[int, int]:
+def bulk(profile: np.ndarray, tail: float) -> tuple[int, int]:
     """Where all of a profile's weight lies, but for a share at either end."""
     below = profile.cumsum()
     start, end = np.searchsorted(below, (tail * below[-1], (1 - tail) * below[-1])).tolist()

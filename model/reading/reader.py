@@ -6,22 +6,26 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 
-from inkwise.model.answers import Status
 from inkwise.model.checkpoint import Header
 from inkwise.model.errors import TooLarge
 from inkwise.model.ink.document import Document, Page
 from inkwise.model.ink.grey import Grey
 from inkwise.model.limits import Limits
 from inkwise.model.programs import Compiler, Program
-from inkwise.model.reading.boxes import glyph_boxes
 from inkwise.model.reading.decoding import decode
+from inkwise.model.reading.field import as_field
 from inkwise.model.reading.layout import Region, find_lines
-from inkwise.model.reading.results import Digit, Line, Number, Steps
+from inkwise.model.reading.looks import tidied, widened
+from inkwise.model.reading.results import Line
+from inkwise.model.reading.symbols import WIDEST_LINE
+from inkwise.model.reading.voting import Look, is_better_whole, vote
 
 if TYPE_CHECKING:
     from inkwise.model.networks.network import Network
 
-WIDTHS = (64, 128, 256, 512, 1024)  # a program for each; a longer line is squeezed
+WIDTHS = (64, 128, 192, 256, 512, WIDEST_LINE)  # a program for each
+SURE = 0.97  # a first look that is this confident needs no second
+MOST_IN_A_FIELD = 5  # pieces into which the layout may have broken one number
 
 
 def step_scores(networks: list["Network"], image: Any) -> Any:
@@ -52,29 +56,37 @@ class LineReader:
                     f"Page {page_number} has {count:,} numbers and words, and the limit is "
                     f"{limits.max_marks:,}. Cut it into parts."
                 )
-            for regions in found:
-                numbers = [self._number(region, page, enough, with_steps) for region in regions]
+            for looks in self._read_page(page, found):
+                numbers = [look.as_number(page, enough, with_steps) for look in looks]
                 lines.append(Line.of(page_number, numbers))
         return lines
 
-    def _number(self, region: Region, page: Page, enough: float, with_steps: bool) -> Number:
-        image = self.header.normaliser.line(region.darkness)
-        if image.shape[1] > WIDTHS[-1]:
-            image = cv2.resize(image, (WIDTHS[-1], len(image)), interpolation=cv2.INTER_AREA)
+    def _read_page(self, page: Page, found: list[list[Region]]) -> list[list[Look]]:
+        """What is doubtful is looked at again; if the page holds little, also as one field."""
+        lines = [[self._looks(region) for region in regions] for regions in found]
+        every = [looks for line in lines for looks in line]
+        is_sure = bool(every) and all(len(looks) == 1 for looks in every)
+        field = None if is_sure or len(every) > MOST_IN_A_FIELD else as_field(page.grey)
+        chosen = [[vote(looks) for looks in line] for line in lines]
+        if field is None:
+            return chosen
+        whole = [self._look(field, field.darkness), self._look(field, tidied(field.darkness))]
+        if len(every) == 1:
+            return [[vote(every[0] + whole)]]
+        return [[vote(whole)]] if is_better_whole(vote(whole), chosen) else chosen
+
+    def _looks(self, region: Region) -> list[Look]:
+        first = self._look(region, region.darkness)
+        if first.number.confidence >= SURE:
+            return [first]
+        return [first, *(self._look(region, show(region.darkness)) for show in (widened, tidied))]
+
+    def _look(self, region: Region, shown: Grey) -> Look:
+        image = self.header.normaliser.line(shown)
+        if image.shape[1] > WIDEST_LINE:
+            image = cv2.resize(image, (WIDEST_LINE, len(image)), interpolation=cv2.INTER_AREA)
         chances, stride = self._chances(image)
-        number = decode(chances)
-        steps = Steps.of(image, chances, stride) if with_steps else None
-        if not number.text:
-            return Number(Status.NOT_A_DIGIT, "", 0.0, [], steps)
-        centres = [glyph.step * stride for glyph in number.glyphs]
-        boxes = glyph_boxes(region, page, centres, image.shape[1])
-        digits = [
-            Digit(int(glyph.symbol), round(glyph.confidence, 6), box)
-            for glyph, box in zip(number.glyphs, boxes, strict=True)
-            if glyph.symbol.isdigit()
-        ]
-        status = Status.OK if number.is_plain and number.confidence >= enough else Status.UNCERTAIN
-        return Number(status, number.text, round(number.confidence, 6), digits, steps)
+        return Look(region, image, chances, stride, decode(chances))
 
     def _chances(self, image: Grey) -> tuple[np.ndarray, float]:
         """Each symbol's chance at each step, and the pixels from one step to the next."""

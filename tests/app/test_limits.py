@@ -93,3 +93,27 @@ def test_a_limit(capped, path, make, within, past):
 
 def test_deep_json(capped):
     assert capped.post(PREDICT, content=b"[" * 2_000 + b"]" * 2_000).status_code == 422
+
+
+LONG_WORD = "x" * 200_000
+WORD_AMONG_NUMBERS = [LONG_WORD] + [0] * 200_000
+TENSOR = {"name": "x", "shape": [1, 200_001], "datatype": "FP32", "data": WORD_AMONG_NUMBERS}
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        (PREDICT, {"pixels": WORD_AMONG_NUMBERS}),
+        (PREDICT, {"strokes": [[[LONG_WORD, 0]] + [[0, 0]] * 90_000]}),
+        ("/v2/models/cnn/infer", {"inputs": [TENSOR]}),
+    ],
+    ids=["pixels", "strokes", "tensor"],
+)
+def test_a_long_word_among_numbers(capped, path, body):
+    assert capped.post(path, json=body).status_code == 422
+
+
+def test_a_format_that_is_costly_to_decode_has_a_lower_limit(client):
+    content = saved(Image.new("RGB", (7_700, 7_700)), "WEBP", lossless=True, method=0)
+    refused = client.post(PREDICT, content=content)
+    assert (refused.status_code, "limit for WEBP" in refused.text) == (413, True)

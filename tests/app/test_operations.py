@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from inkwise.model.catalogue import locate
 from inkwise.model.checkpoint import Checkpoint
-from tests.pictures import STROKES, drawn, saved
+from tests.pictures import STROKES, drawn, saved, written
 from tests.support import eventually, serving
 
 PREDICT = "/api/v1/predict"
@@ -26,9 +26,9 @@ def total(url, name, **labels):
     return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 
 
-def half_sent(url, body):
+def half_sent(url, body, path=PREDICT):
     connection = socket.create_connection(("127.0.0.1", httpx.URL(url).port))
-    head = f"POST {PREDICT} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
     connection.sendall(head.encode() + body[:10])
     return connection
 
@@ -86,6 +86,18 @@ def test_the_excess_is_refused_and_slow_clients_hold_nothing_up():
         assert total(url, "inkwise_queue_depth") == 0
 
 
+def test_work_for_a_client_that_has_gone_is_dropped():
+    page = written("\n".join(["305 27 8146"] * 20))
+    body = saved(page, "TIFF", save_all=True, append_images=[page] * 199, compression="tiff_lzw")
+    with serving("--only", "number") as (url, _):
+        with closing(half_sent(url, body, "/api/v1/read")) as connection:
+            connection.sendall(body[10:])
+            eventually(lambda: total(url, "inkwise_queue_depth") == 1)
+        eventually(lambda: total(url, "inkwise_queue_depth") == 0)
+        assert total(url, "inkwise_requests_total", route="/api/v1/read", code="499") == 1
+        assert total(url, "inkwise_answers_total") == 0
+
+
 def test_sigterm_finishes_what_is_in_flight():
     body = saved(drawn(7))
     with serving("--only", "mlp") as (url, process), closing(half_sent(url, body)) as connection:
@@ -101,11 +113,15 @@ def test_checkpoints_are_picked_up_and_damaged_ones_are_not(tmp_path, capfd):
     file = tmp_path / "mine.safetensors"
     shutil.copy(locate("mlp"), file)
     old, new = (Checkpoint.load(locate(name)).version for name in ("mlp", "rnn"))
-    with serving("--models", tmp_path, "--only", "mine") as (url, _), httpx.Client() as client:
+    with (
+        serving("--models", tmp_path, "--default-model", "mine") as (url, _),
+        httpx.Client() as client,
+    ):
 
         def version():
             return client.post(url + PREDICT, json=SEVEN).raise_for_status().json()["version"]
 
+        (tmp_path / "broken.safetensors").symlink_to("nowhere")
         file.write_bytes(locate("rnn").read_bytes()[:5000])
         eventually(lambda: version() == old and "Not loaded" in capfd.readouterr().err)
         assert version() == old
@@ -114,12 +130,14 @@ def test_checkpoints_are_picked_up_and_damaged_ones_are_not(tmp_path, capfd):
 
 
 def test_key_and_origins():
-    variables = {"INKWISE_API_KEY": "secret", "INKWISE_CORS_ORIGINS": "https://example.org"}
+    variables = {"INKWISE_API_KEY": "secret", "INKWISE_CORS_ORIGINS": "https://example.org/"}
     with serving("--only", "mlp", **variables) as (url, _), httpx.Client(base_url=url) as client:
         for path in ("/api/v1/models", "/v2/models/mlp"):
             assert client.get(path, headers={"X-API-Key": "wrong"}).status_code == 401
             assert client.get(path, headers={"X-API-Key": "secret"}).is_success
             assert client.get(path, headers={"Authorization": "Bearer secret"}).is_success
+        assert total(url, "inkwise_requests_total", route="/api/v1/models", code="401") == 1
+        assert client.get("/openapi.json").json()["paths"][PREDICT]["post"]["security"]
         assert all(client.get(path).is_success for path in ("/", "/readyz", "/v2/health/ready"))
         for origin, code in (("https://example.org", 200), ("https://example.com", 400)):
             asking = {"Origin": origin, "Access-Control-Request-Method": "POST"}

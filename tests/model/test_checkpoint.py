@@ -7,7 +7,7 @@ import safetensors.numpy
 
 from inkwise.model import InkwiseError
 from inkwise.model.catalogue import catalogue, locate
-from inkwise.model.checkpoint import Checkpoint
+from inkwise.model.checkpoint import Checkpoint, Header
 from inkwise.model.errors import BadCheckpoint
 from inkwise.model.storage import write_atomically
 
@@ -41,6 +41,7 @@ def rewritten(file, change):
         (lambda f: rewritten(f, lambda t, h: t["0.lstm1.bias"].fill(np.nan)), "not finite"),
         (lambda f: rewritten(f, lambda t, h: t["0.lstm1.bias"].fill(0.5)), "checksum"),
         (lambda f: rewritten(f, lambda t, h: h.update(format=99)), "newer Inkwise"),
+        (lambda f: safetensors.numpy.save_file({}, f, {"inkwise": "[" * 100_000}), "recursion"),
     ],
 )
 def test_damage_is_named_with_its_file(tmp_path, damage, reason):
@@ -63,3 +64,9 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 def test_an_ensemble_is_not_one_network():
     with pytest.raises(InkwiseError, match="export needs one network"):
         Checkpoint.load(locate("ensemble")).single("export")
+
+
+def test_an_ensemble_shares_the_limit_on_weights():
+    layers = [{"kind": "dense", "features": 20_000}, {"kind": "dense", "features": 10}]
+    with pytest.raises(ValueError, match="weights in all"):
+        Header(members=[{"spec": {"layers": layers}}] * 32)

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from inkwise.model import BadInput, Ink
 from inkwise.model.errors import TooLarge
@@ -94,3 +95,19 @@ def test_the_normaliser_takes_any_shape(shape):
     noise = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
     image = normalise(Ink.from_pixels(noise))
     assert image is None or image.shape == (32, 32)
+
+
+def test_a_png_may_keep_its_orientation_as_text():
+    exif, notes = Image.Exif(), PngInfo()
+    exif[0x0112] = 6
+    notes.add_text(
+        "Raw profile type exif", f"\nexif\n{len(exif.tobytes())}\n{exif.tobytes().hex()}"
+    )
+    upright = drawn(7).convert("L")
+    content = saved(upright.rotate(90, expand=True), "PNG", pnginfo=notes)
+    np.testing.assert_array_equal(Ink.from_bytes(content).grey, upright)
+
+
+def test_damaged_exif_spoils_no_pixels():
+    content = saved(drawn(7).convert("L"), "PNG", exif=b"Exif\0\0nonsense")
+    np.testing.assert_array_equal(Ink.from_bytes(content).grey, drawn(7).convert("L"))

@@ -75,6 +75,7 @@ def test_an_lstm_by_hand():
 
 
 DENSE = {"kind": "dense", "features": 10}
+CONV = {"kind": "conv", "features": 1, "kernel": 1}
 
 
 @pytest.mark.parametrize(
@@ -86,6 +87,10 @@ DENSE = {"kind": "dense", "features": 10}
         ([{"kind": "slices", "size": 5}, DENSE], r"layer 1 \(slices1\).*do not divide"),
         ([{"kind": "pool"}], "end with a `dense` layer"),
         ([{"kind": "dense", "features": 10**6}, DENSE], "over 200,000,000 weights"),
+        ([CONV | {"padding": 12_000, "stride": 12_000}, DENSE], "too large for its maps"),
+        ([CONV | {"padding": 500, "kernel": 32}, DENSE], "too large for its maps"),
+        ([CONV | {"features": 1_900}, CONV] * 20 + [DENSE], "values in all"),
+        ([DENSE | {"features": 10**5}, {"kind": "rbf", "features": 10**6}], "differences"),
     ],
 )
 def test_a_misfit_names_its_layer(layers, message):

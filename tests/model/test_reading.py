@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+from collections import Counter
+from itertools import groupby
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from inkwise.model import BadInput, Ink, InkwiseError
 from inkwise.model.errors import TooLarge
@@ -176,6 +178,34 @@ def test_a_point_that_may_be_there_lowers_the_confidence():
     chances = np.eye(len(SYMBOLS))[[SYMBOLS.index(symbol) for symbol in "1___5"]]
     chances[2, [SYMBOLS.index("."), -1]] = 0.3, 0.7
     assert (decode(chances).text, decode(chances).confidence) == ("15", pytest.approx(0.7))
+
+
+def test_a_digit_that_is_spread_over_two_steps_is_kept():
+    chances = np.eye(len(SYMBOLS))[[SYMBOLS.index(symbol) for symbol in "2____5"]]
+    chances[2:4, [1, -1]] = 0.45, 0.55
+    assert (decode(chances).text, decode(chances).confidence) == ("215", pytest.approx(0.6975))
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_the_confidence_sums_every_way_to_the_number(seed):
+    symbols, chances = f"1.{GAP}", np.zeros((3, len(SYMBOLS)))
+    shares = np.random.default_rng(seed).dirichlet([1, 1, 1], 3) * 0.7 + 0.1
+    chances[:, [SYMBOLS.index(symbol) for symbol in symbols]] = shares
+    totals = Counter()
+    for path in np.ndindex(3, 3, 3):
+        spelt = "".join(symbols[s] for s, _ in groupby(path)).replace(GAP, "")
+        totals[number_in(spelt)] += shares[range(3), path].prod()
+    number = decode(chances)
+    assert 0.75 * max(totals.values()) < number.confidence <= totals[number.text] + 1e-9
+
+
+@pytest.mark.parametrize("margin", [0, 3])
+def test_a_field_that_is_cut_tight_and_half_in_shadow(read, margin):
+    whole = written("15207")
+    left, top, right, bottom = ImageOps.invert(whole).getbbox()
+    field = np.asarray(whole.crop((left - margin, top - margin, right + margin, bottom + margin)))
+    light = np.interp(np.arange(field.shape[1]), (60, 90), (0.9, 0.4))
+    assert read(((60 + 0.75 * field) * light).astype(np.uint8)).text == "15207"
 
 
 def test_the_api_and_the_command_agree(client, tmp_path):

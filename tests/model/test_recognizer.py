@@ -50,7 +50,7 @@ def test_programs_are_cached_and_rebuilt_when_damaged(tmp_path, monkeypatch):
     monkeypatch.setenv("INKWISE_CACHE", str(tmp_path))
     first = Recognizer("mlp").predict(drawn(3))
     with monkeypatch.context() as patch:
-        patch.setattr("inkwise.model.programs.Compiler._build", None)
+        patch.setattr("jax.jit", None)
         assert Recognizer("mlp").predict(drawn(3)) == first
     (program,) = (tmp_path / "programs").iterdir()
     program.write_bytes(b"junk")

@@ -73,7 +73,8 @@ def cached(key: object, make: Callable[[Note], Examples]) -> Examples:
         console.print(noted[-1])
 
     examples = make(note)
-    write_atomically(file, safetensors.numpy.save(vars(examples), {"notes": "\n".join(noted)}))
+    with suppress(OSError):
+        write_atomically(file, safetensors.numpy.save(vars(examples), {"notes": "\n".join(noted)}))
     return examples
 
 

@@ -36,6 +36,10 @@ CHECKSUMS = {
 def fetch_mnist() -> Path:
     """The folder of MNIST's four files."""
     folder = cache_folder("mnist")
+    if not folder.is_dir():
+        raise InkwiseError(
+            f"Cannot keep MNIST in {folder}. Set INKWISE_CACHE to a writable folder."
+        )
     for name in CHECKSUMS:
         if not (folder / name).exists():
             write_atomically(folder / name, _from_any_mirror(name))

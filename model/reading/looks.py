@@ -1,0 +1,46 @@
+"""Other ways to show a doubtful number to the network. Each keeps columns in proportion."""
+
+import cv2
+import numpy as np
+
+from inkwise.model.ink.grey import Grey, shrink_by
+from inkwise.model.normalise.framing import DETAIL_SIDE, INK_LEVEL
+from inkwise.model.reading.field import bulk
+
+STEEPEST_SLANT = 0.6
+
+
+def widened(darkness: Grey, factor: float = 1.25) -> Grey:
+    """Gives crowded digits more of the network's steps."""
+    return cv2.resize(darkness, None, fx=factor, fy=1)
+
+
+def tidied(darkness: Grey) -> Grey:
+    """On a straight baseline, without what strays above and below, and upright."""
+    small = shrink_by(darkness, -(-len(darkness) // DETAIL_SIDE))
+    straight = _straightened(small)
+    top, bottom = bulk(np.square(straight, dtype=np.float32).sum(axis=1), 0.02)
+    reach = max(1, (bottom - top) // 16)
+    return widened(_upright(straight[max(0, top - reach) : bottom + reach]), 1.15)
+
+
+def _straightened(darkness: Grey) -> Grey:
+    height, width = darkness.shape
+    ink = (darkness - np.float32(INK_LEVEL * int(darkness.max()))).clip(0)
+    rows, columns = np.arange(-height, height, dtype=np.float32), np.arange(width, dtype=np.float32)
+    moments = np.array([ink.sum(axis=0), rows[height:] @ ink])
+    blur = (2 * min(2 * height, width) + 1, 1)
+    mass, moment = cv2.GaussianBlur(moments, blur, 0.7 * height, borderType=cv2.BORDER_CONSTANT)
+    middles = (moment + 1e-3 * height / 2) / (mass + 1e-3)
+    x, y = np.meshgrid(columns, rows)
+    return cv2.remap(darkness, x, y + middles, cv2.INTER_LINEAR)
+
+
+def _upright(darkness: Grey) -> Grey:
+    across, down = (cv2.Sobel(darkness, cv2.CV_32F, *way) for way in ((1, 0), (0, 1)))
+    slant = np.vdot(across, down) / (np.vdot(across, across) + 1)
+    slant = float(np.clip(slant, -STEEPEST_SLANT, STEEPEST_SLANT))
+    height, width = darkness.shape
+    spare = abs(slant) * height / 2
+    shear = np.array([[1, slant, spare / 2 - slant * height / 2], [0, 1, 0]])
+    return cv2.warpAffine(darkness, shear, (width + round(spare), height))
