@@ -91,5 +91,6 @@ if __name__ == "__main__":
         with suppress(BadInput):
             target(content or b"\0")
 
-    atheris.Setup([sys.argv[0], str(corpus), *sys.argv[2:]], one_input)
+    # atheris keeps every array that a comparison gives, so its own memory grows as it runs.
+    atheris.Setup([sys.argv[0], str(corpus), "-rss_limit_mb=10000", *sys.argv[2:]], one_input)
     atheris.Fuzz()
