@@ -1,6 +1,7 @@
 """Many files read on all cores."""
 
 import multiprocessing
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -16,7 +17,7 @@ from inkwise.model.answers import Prediction
 from inkwise.model.catalogue import locate
 from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.errors import BadInput
-from inkwise.model.ink import Ink
+from inkwise.model.ink import Ink, load_each
 from inkwise.model.ink.grey import Grey
 from inkwise.model.limits import Limits
 from inkwise.model.normalise import Normaliser
@@ -43,7 +44,7 @@ def predict_files(
             can_fork = sys.platform == "linux" and "jax" not in sys.modules
             context = multiprocessing.get_context("fork" if can_fork else "spawn")
             count = min(usable_cores(), len(chunks), MOST_PROCESSES)
-            pool = ProcessPoolExecutor(count, context, _one_thread)
+            pool = ProcessPoolExecutor(count, context, _as_helper)
             running.callback(pool.shutdown, cancel_futures=True)
             batches = pool.map(work, chunks)
         if usable_cores() <= 4:
@@ -55,11 +56,12 @@ def predict_files(
             yield from recognizer.classify_each(images, min_confidence)
 
 
-def _one_thread() -> None:
+def _as_helper() -> None:
     cv2.setNumThreads(1)
+    os.nice(10)  # the process that runs the network is the one that everything waits for
 
 
 def _normalise(
     normaliser: Normaliser, limits: Limits, files: Sequence[Path]
 ) -> list[Grey | BadInput | None]:
-    return normaliser.each(partial(Ink.from_file, file, limits) for file in files)
+    return normaliser.each(load_each(partial(Ink.from_file, file, limits) for file in files))

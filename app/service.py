@@ -1,6 +1,7 @@
 """A worker's loaded models, and where its work runs."""
 
 import asyncio
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,7 +15,7 @@ from inkwise.app.loaded import LoadedModels
 from inkwise.app.settings import Settings
 from inkwise.model.answers import Prediction
 from inkwise.model.errors import BadInput, TooLarge
-from inkwise.model.ink import Ink
+from inkwise.model.ink import Ink, load_each
 from inkwise.model.ink.document import Document
 from inkwise.model.limits import Limits
 from inkwise.model.reading.results import Reading
@@ -24,7 +25,7 @@ Result = TypeVar("Result")
 
 # Input within these takes a few milliseconds at most, and is read on the event loop.
 SMALL = Limits(max_bytes=200_000, max_pixels=400_000, max_stroke_points=2_000)
-BATCH_CHUNK = 32
+BATCH_CHUNK = 16
 THREADS = 2  # each may hold a decoded photo
 
 
@@ -82,13 +83,17 @@ class Service:
         loaders = [partial(source, self.settings) for source in sources]
         chunks = [loaders[at : at + BATCH_CHUNK] for at in range(0, len(loaders), BATCH_CHUNK)]
         turns = asyncio.Semaphore(THREADS)  # so that a long batch does not fill the threads' queue
+        normalising = threading.Lock()  # two threads in its many short calls only trade the GIL
+
+        def work(chunk: Sequence[Callable[[], Ink]]) -> list[Prediction | BadInput]:
+            inks = list(load_each(chunk))
+            with normalising:
+                images = recognizer.header.normaliser.each(inks)
+            return recognizer.classify_each(images, min_confidence)
 
         async def answer(chunk: Sequence[Callable[[], Ink]]) -> list[Prediction | BadInput]:
-            normaliser = recognizer.header.normaliser
             async with turns:
-                return await self.on_thread(
-                    lambda: recognizer.classify_each(normaliser.each(chunk), min_confidence)
-                )
+                return await self.on_thread(partial(work, chunk))
 
         answers = [one for part in await asyncio.gather(*map(answer, chunks)) for one in part]
         metrics.count_batch(recognizer.name, answers)

@@ -16,11 +16,16 @@ from benchmarks.harness import alternate, command, encoded, report, seconds, wri
 from benchmarks.serving import DEFAULTS
 from inkwise.model import Recognizer
 from inkwise.model.ink.strokes import draw
-from inkwise.model.runtime import use_one_core
+from inkwise.model.runtime import keep_freed_memory, use_one_core
 from inkwise.training.synthesis.glyphs import Hand, pick
 from tests.support import INKWISE, serving
 
 recognizer = cache(Recognizer)
+
+
+def as_a_worker() -> None:
+    use_one_core()
+    keep_freed_memory(2**24)
 
 
 def bare_work(files: list[Path]) -> None:
@@ -32,7 +37,7 @@ def many_files(scratch: Path, rounds: int) -> None:
     files = write_drawings(scratch / "many", 10_000)
     spawn = multiprocessing.get_context("spawn")
     with (
-        ProcessPoolExecutor(os.cpu_count(), spawn, use_one_core) as pool,
+        ProcessPoolExecutor(os.cpu_count(), spawn, as_a_worker) as pool,
         serving(**DEFAULTS) as (url, _),
         httpx.Client(timeout=60) as client,
     ):

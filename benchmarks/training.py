@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import jax
@@ -19,7 +20,7 @@ from inkwise.training.data.readers import resolve
 from inkwise.training.devices import training_on
 from inkwise.training.initialise import initial_weights
 from inkwise.training.loop import Trainer
-from inkwise.training.recipe import load_recipe
+from inkwise.training.recipe import Augment, Recipe, load_recipe
 from inkwise.training.train import train
 from tests.support import INKWISE
 
@@ -66,12 +67,19 @@ def _steps(name: str, rounds: int) -> None:
     size = recipe.schedule.batch_size
     images = np.random.default_rng(0).integers(256, size=(size, 32, 32), dtype=np.uint8)
     examples = Examples(images, np.zeros(size, np.int32), np.zeros(size, bool))
-    trainer = Trainer(recipe, Split(examples, examples), initial_weights(recipe.network, 0))
+    split, weights = Split(examples, examples), initial_weights(recipe.network, 0)
+
+    def step_of(recipe: Recipe) -> Callable[[], float]:
+        trainer = Trainer(recipe, split, weights)
+        return lambda: seconds(lambda: trainer.advance(STEPS))() / STEPS
+
     distort = jax.jit(lambda images, key: augment(images / 255, key, recipe.augment))
     key = jax.random.key(0)
     timed = {
-        "Inkwise, with distortions": lambda: seconds(lambda: trainer.advance(STEPS))() / STEPS,
-        "PyTorch, without": seconds(training_step(recipe.network, size), STEPS),
+        "Inkwise, with distortions": step_of(recipe),
+        "Inkwise, without": step_of(recipe.model_copy(update={"augment": Augment()})),
+        "PyTorch, without, float32": seconds(training_step(recipe.network, size, False), STEPS),
+        "PyTorch, without, bfloat16": seconds(training_step(recipe.network, size, True), STEPS),
         "the distortions alone": seconds(lambda: distort(images, key).block_until_ready(), STEPS),
     }
     alternate(timed, 1)

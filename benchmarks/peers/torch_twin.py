@@ -44,14 +44,15 @@ def _modules(layer: Placed) -> Iterator[nn.Module]:
         yield nn.ReLU()
 
 
-def training_step(spec: NetworkSpec, batch_size: int) -> Callable[[], None]:
+def training_step(spec: NetworkSpec, batch_size: int, bfloat16: bool) -> Callable[[], None]:
     network = twin(spec)
     optimiser = torch.optim.AdamW(network.parameters())
     images = torch.rand(batch_size, 1, *spec.input_shape)
     images = images.contiguous(memory_format=torch.channels_last)
 
     def step() -> None:
-        scores = network(images).reshape(-1, spec.classes)
+        with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
+            scores = network(images).reshape(-1, spec.classes).float()
         optimiser.zero_grad()
         nn.functional.cross_entropy(scores, torch.zeros(len(scores), dtype=torch.long)).backward()
         optimiser.step()

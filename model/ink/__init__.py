@@ -1,6 +1,7 @@
 """One way in: files, strokes and pixels all become `Ink`."""
 
 import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -8,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from PIL import Image
 
+from inkwise.model.errors import BadInput
 from inkwise.model.ink import decode, pixels, strokes
 from inkwise.model.ink.grey import Grey, flatten, shrink
 from inkwise.model.limits import DEFAULT_LIMITS, Limits
@@ -55,3 +57,12 @@ def to_ink(source: Source, limits: Limits = DEFAULT_LIMITS) -> Ink:
             return Ink(decode.to_grey(source))
         case _:
             return Ink.from_pixels(source, limits)
+
+
+def load_each(loaders: Iterable[Callable[[], Ink]]) -> Iterator[Ink | BadInput]:
+    """A picture that cannot be loaded gives its error, and stops nothing."""
+    for load in loaders:
+        try:
+            yield load()
+        except BadInput as error:
+            yield type(error)(str(error))  # without the frames that hold the picture

@@ -44,16 +44,24 @@ if find_spec("pillow_heif"):
 
 
 def decode(content: bytes, limits: Limits) -> Grey:
-    check_bytes(len(content), limits)
-    if (size := png.plain_size(content)) and max(size) <= LONGEST_SIDE:
-        check_pixels(math.prod(size), limits)
-        try:
-            return flatten(png.decode_plain(content, size))
-        except Exception as error:
-            raise _damaged(error) from error
+    if (grey := if_plain_png(content, limits)) is not None:
+        return grey
     with opened(content, limits) as image:
         draft(image, 2 * max(image.size) / LONGEST_SIDE)
         return to_grey(image)
+
+
+def if_plain_png(content: bytes, limits: Limits) -> Grey | None:
+    """The quick way for what canvases send; None for any other file."""
+    check_bytes(len(content), limits)
+    size = png.plain_size(content)
+    if not size or max(size) > LONGEST_SIDE:
+        return None
+    check_pixels(math.prod(size), limits)
+    try:
+        return flatten(png.decode_plain(content, size))
+    except Exception as error:
+        raise _damaged(error) from error
 
 
 def draft(image: Image.Image, reduction: float) -> None:

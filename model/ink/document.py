@@ -90,6 +90,9 @@ def _page(image: Image.Image, longest: int) -> Page:
 
 
 def _picture_pages(content: bytes, limits: Limits) -> Iterator[Page]:
+    if (grey := decode.if_plain_png(content, limits)) is not None:
+        yield Page(grey)
+        return
     with decode.opened(content, limits) as image:
         # Other formats' extra frames are animations or previews, not pages.
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1

@@ -38,15 +38,9 @@ class Normaliser(Strict):
         observe("centred", framed)
         return framed
 
-    def each(self, loaders: Iterable[Callable[[], Ink]]) -> list[Grey | BadInput | None]:
-        """Of many pictures. One that cannot be loaded gives its error in its place."""
-        images: list[Grey | BadInput | None] = []
-        for load in loaders:
-            try:
-                images.append(self(load()))
-            except BadInput as error:
-                images.append(type(error)(str(error)))  # without the frames that hold the picture
-        return images
+    def each(self, inks: Iterable[Ink | BadInput]) -> list[Grey | BadInput | None]:
+        """Of many pictures. An error in place of one stays in its place."""
+        return [ink if isinstance(ink, BadInput) else self(ink) for ink in inks]
 
     def line(self, writing: Grey) -> Grey:
         """The last step alone, for a number that the layout has cut out of its page."""

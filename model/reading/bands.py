@@ -24,6 +24,9 @@ def runs(flags: Any) -> list[Span]:
 
 
 def without_specks(inked: Grey) -> Grey:
+    neighbours = cv2.boxFilter(inked, -1, (3, 3), normalize=False, borderType=cv2.BORDER_CONSTANT)
+    if not cv2.countNonZero(inked & (neighbours < 3)):  # far quicker than finding the marks
+        return inked
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(inked)
     is_speck = boxes[:, cv2.CC_STAT_AREA] < 3
     return inked * ~is_speck[labels] if is_speck.any() else inked

@@ -1,5 +1,7 @@
 """A page's rulings, tables and boxes: lines too long to be strokes of the text between them."""
 
+from statistics import median_low
+
 import cv2
 import numpy as np
 
@@ -10,6 +12,8 @@ OVERSHOOT = 0.11
 
 
 def without_grid(darkness: Grey, inked: Grey) -> Grey:
+    if _is_all_writing(inked):
+        return darkness
     text, tallest = _text_between_lines(inked)
     level = _straight(inked, max(2.6 * text, 1.3 * tallest), upright=False)
     upright = _straight(inked, max(1.9 * text, 1.1 * tallest), upright=True)
@@ -49,6 +53,14 @@ def without_borders(darkness: Grey, inked: Grey) -> Grey:
         if is_past_most and (is_one_of_many or min(above.min(), below.min()) > OVERSHOOT):
             rest[top:bottom] *= 1 - (near & ~_is_part_of_a_digit(band, upright))
     return rest
+
+
+def _is_all_writing(inked: Grey) -> bool:
+    """A quick test that no mark is much larger than most."""
+    _, _, boxes, _ = cv2.connectedComponentsWithStats(inked)
+    _, _, widths, heights, _ = boxes[1:].T.tolist()
+    usual = median_low(heights) if len(heights) > 1 else 0
+    return bool(usual) and max(widths) < 2 * usual and max(heights) < 1.5 * usual
 
 
 def _marks_without(inked: Grey, lines: Grey) -> Grey:

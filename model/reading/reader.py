@@ -23,7 +23,7 @@ from inkwise.model.reading.voting import Look, is_better_whole, vote
 if TYPE_CHECKING:
     from inkwise.model.networks.network import Network
 
-WIDTHS = (64, 128, 192, 256, 512, WIDEST_LINE)  # a program for each
+WIDTHS = (48, 96, 144, 192, 256, 512, WIDEST_LINE)  # a program for each
 SURE = 0.97  # a first look that is this confident needs no second
 MOST_IN_A_FIELD = 5  # pieces into which the layout may have broken one number
 
