@@ -42,13 +42,18 @@ class Look:
 
 
 def vote(looks: list[Look]) -> Look:
-    """The first look that read the best text, with that text's mean chance as its confidence."""
-    support: defaultdict[str, float] = defaultdict(float)
+    """The first look that read the best text, with the confidence of them all.
+
+    Odds are averaged and not chances, so that one clear view outweighs several poor ones.
+    """
+    odds: defaultdict[str, float] = defaultdict(float)
     for look in looks:
-        support[look.number.text] += look.number.confidence / len(looks)
-    text = max(support, key=support.__getitem__)
+        chance = min(look.number.confidence, 1 - 1e-6)
+        odds[look.number.text] += chance / (1 - chance) / len(looks)
+    text = max(odds, key=odds.__getitem__)
     first = next(look for look in looks if look.number.text == text)
-    return replace(first, number=replace(first.number, confidence=support[text]))
+    confidence = odds[text] / (1 + sum(odds.values()))
+    return replace(first, number=replace(first.number, confidence=confidence))
 
 
 def is_better_whole(whole: Look, lines: list[list[Look]]) -> bool:
