@@ -30,6 +30,7 @@ class Page:
     grey: Grey
     scale: float = 1  # a pixel here, in the units of the source
     origin: tuple[float, float] = (0, 0)
+    is_drawing: bool = False  # then those units may be of any size
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Document:
         size = int(min(DRAWN_HEIGHT * longest / height, LONGEST_DRAWN))
         brush, margin = 0.07 * DRAWN_HEIGHT / size, DRAWN_HEIGHT / size
         x, y = points.min(axis=0) - longest * (margin + brush / 2)
-        return cls([Page(strokes.draw(lines, size, brush, margin), longest / size, (x, y))])
+        return cls([Page(strokes.draw(lines, size, brush, margin), longest / size, (x, y), True)])
 
 
 def to_document(source: Source | Document, limits: Limits = DEFAULT_LIMITS) -> Document:

@@ -61,7 +61,7 @@ def convolve(
     if stride != (1, 1):
         maps, kernel = _fold_stride(jnp.pad(maps, [(0, 0), *margins, (0, 0)]), kernel, stride)
         margins = ((0, 0), (0, 0))
-    if maps.shape[-1] <= FEW_CHANNELS:  # XLA's convolution is ten times slower on so few
+    if maps.shape[-1] <= FEW_CHANNELS:  # XLA convolves so few slowly, and bfloat16 gains nothing
         strips = lax.optimization_barrier(_shifts(maps, 2, kernel.shape[1], margins[1]))
         return project(_shifts(strips, 1, kernel.shape[0], margins[0]), _rows(kernel))
 
@@ -75,26 +75,22 @@ def convolve(
     return lax.platform_dependent(maps, kernel, cpu=partial(_by_strips, margins), default=plain)
 
 
-def _padded(values: Array, axis: int, margin: tuple[int, int]) -> Array:
-    """A negative margin cuts."""
-    margins = [(*margin, 0) if a == axis else (0, 0, 0) for a in range(values.ndim)]
-    return lax.pad(values, jnp.zeros((), values.dtype), margins)
+def _under(tap: int, values: Array, axis: int, taps: int, margin: tuple[int, int]) -> Array:
+    """What one of a kernel's taps along `axis` covers. A negative margin cuts."""
+    edges = (margin[0] - tap, margin[1] + tap + 1 - taps, 0)
+    padding = [edges if other == axis else (0, 0, 0) for other in range(values.ndim)]
+    return lax.pad(values, jnp.zeros((), values.dtype), padding)
 
 
 def _shifts(values: Array, axis: int, taps: int, margin: tuple[int, int], onto: int = -1) -> Array:
     """What each of a kernel's taps along `axis` covers, side by side."""
-    before, after = margin
-    shifted = [_padded(values, axis, (before - t, after + t + 1 - taps)) for t in range(taps)]
-    return jnp.concatenate(shifted, onto)
+    return jnp.concatenate([_under(tap, values, axis, taps, margin) for tap in range(taps)], onto)
 
 
 def _summed(values: Array, axis: int, taps: int, margin: tuple[int, int]) -> Array:
     """The taps' shares of a convolution along `axis`, which lie side by side, added up."""
-    before, after = margin
     shares = enumerate(jnp.split(values, taps, -1))
-    return reduce(
-        jnp.add, (_padded(s, axis, (before - t, after + t + 1 - taps)) for t, s in shares)
-    )
+    return reduce(jnp.add, (_under(tap, share, axis, taps, margin) for tap, share in shares))
 
 
 def _half_shifts(values: Array, *how: Any) -> Array:

@@ -13,12 +13,12 @@ def is_light_on_dark(grey: Grey) -> bool:
     small = shrink(grey, max(96, max(grey.shape) // 6))
     if small.shape[1] > 1.5 * len(small) and len(grey) > COARSE // 2:
         # A line of writing is detail enough, and a shadow across it would sway the other votes.
-        lighter, darker = _detail(shrink_by(grey, -(-len(grey) // 64)), 7)
+        lighter, darker = detail(shrink_by(grey, -(-len(grey) // 64)), 7)
         if darker > 1.4 * lighter or (lighter > 1.4 * darker and np.median(small) < 40):
             return lighter > darker
     darkest, lightest, _, _ = cv2.minMaxLoc(small)
     contrast, middle = lightest - darkest + 1, (darkest + lightest) / 2
-    lighter, darker = _detail(small, min(max(small.shape) // 4, 24) or 1)
+    lighter, darker = detail(small, min(max(small.shape) // 4, 24) or 1)
     thin_is_light = (lighter - darker) / (lighter + darker + 0.01)
     most_is_dark = (middle - small.mean()) / contrast
 
@@ -38,7 +38,7 @@ def is_light_on_dark(grey: Grey) -> bool:
     return bool(thin_is_light + most_is_dark + 12 * boldness * inside_is_light > doubt)
 
 
-def _detail(grey: Grey, reach: int) -> tuple[float, float]:
+def detail(grey: Grey, reach: int) -> tuple[float, float]:
     """By how much pixels are lighter than their surroundings, and darker."""
     mirrored = cv2.copyMakeBorder(grey, reach, reach, reach, reach, cv2.BORDER_REFLECT_101)
     surroundings = cv2.medianBlur(mirrored, 2 * reach + 1)[reach:-reach, reach:-reach]

@@ -90,31 +90,43 @@ def bands(inked: Grey) -> tuple[list[Span], int]:
     ], text
 
 
-def groups(band: Grey, rules: list[int] | None) -> list[Span]:
-    """Columns parted by a table's rules, or by a gap that is wide for the line's text.
-
-    Given None for `rules`, the line is kept whole.
-    """
+def groups(band: Grey, rules: list[int]) -> list[Span]:
+    """Columns parted by a table's rules, or by a gap that is wide for the line's text."""
     spans, height = runs(band.any(axis=0)), len(band)
     heights = np.array([band[:, a:b].any(axis=1).sum() for a, b in spans])
     is_low = heights < 0.4 * height
     beside_low = np.append(is_low[1:], False) | np.append(False, is_low[:-1])
-    is_point = is_low & ~(beside_low & (heights >= LEGIBLE))  # several in a row are small writing
-    gaps = np.array([b[0] - a[1] for a, b in pairwise(spans)])
-    usual = np.sort(gaps)[round(0.4 * (len(gaps) - 1))] if len(gaps) > 1 else 0.35 * height
-    wide = min(max(2.4 * usual, 0.75 * height), 2 * height) if rules is not None else np.inf
-    is_cut = gaps > np.maximum(wide, 1.3 * height * (is_point[:-1] | is_point[1:]))
-    if rules:
+    is_small_writing = (heights >= LEGIBLE) & (beside_low | (heights > max(20, 0.28 * height)))
+    is_point = is_low & ~is_small_writing
+    gaps = np.array(gaps_between(spans, height))
+    widest = (2.2 if rules else 1.4) * height  # a comb's cells can be roomy
+    wide = min(max(2.4 * usual_gap(gaps.tolist(), 0.35 * height), 0.75 * height), widest)
+    is_cut = gaps > np.maximum(wide, 1.5 * height * (is_point[:-1] | is_point[1:]))
+    if len(rules) > 1:
         cells = np.searchsorted(rules, np.mean(spans, axis=1))
-        is_cut |= (np.diff(cells) > 0) & _is_table(spans, cells, height)
+        is_cut |= (np.diff(cells) > 0) & ~is_point[:-1] & _is_table(spans, rules, cells, height)
     starts = [0, *(np.flatnonzero(is_cut) + 1), len(spans)]
     return [(spans[a][0], spans[b - 1][1]) for a, b in pairwise(starts) if not is_point[a:b].all()]
 
 
-def _is_table(spans: list[Span], cells: Any, height: int) -> bool:
-    """A comb has one digit to a cell, and its rules do not part numbers."""
+def gaps_between(spans: list[Span], height: int) -> list[float]:
+    """Less the room that people leave around a narrow glyph, such as a bare 1."""
+    room = [max(0, 0.4 * height - (right - left)) / 2 for left, right in spans]
+    bare = (b[0] - a[1] for a, b in pairwise(spans))
+    return [max(gap / 2, gap - sum(own)) for gap, own in zip(bare, pairwise(room), strict=True)]
+
+
+def usual_gap(gaps: list[float], otherwise: float) -> float:
+    return sorted(gaps)[round(0.4 * (len(gaps) - 1))] if len(gaps) > 1 else otherwise
+
+
+def _is_table(spans: list[Span], rules: list[int], cells: Any, height: int) -> bool:
+    """A comb has one digit to a cell, and squared paper's rules run through the writing."""
     widths = [np.ptp(np.array(spans)[cells == cell]) for cell in np.unique(cells)]
-    return bool(np.mean(np.array(widths) > 1.1 * height) > 0.3)
+    crossing = sum(any(a + 2 < rule < b - 4 for a, b in spans) for rule in rules)
+    is_narrow = np.diff(rules).max() < 1.5 * height
+    is_wide = np.mean(np.array(widths) > 1.1 * height) > 0.3
+    return bool(is_wide and not is_narrow and crossing <= len(widths) // 6)
 
 
 def writing_rows(inked: Grey) -> Span:

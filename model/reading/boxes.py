@@ -31,5 +31,5 @@ def glyph_boxes(region: Region, page: Page, centres: list[float], width: int) ->
         on_page = np.clip(corners @ region.to_page.T, 0, page.grey.shape[::-1])
         in_source = on_page * page.scale + page.origin
         box = np.concatenate([in_source.min(axis=0), in_source.max(axis=0)]).tolist()
-        boxes.append([round(edge) if page.origin == (0, 0) else edge for edge in box])
+        boxes.append([float(f"{edge:.9g}") if page.is_drawing else round(edge) for edge in box])
     return boxes

@@ -2,8 +2,11 @@
 
 import math
 import re
+from bisect import bisect
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +16,19 @@ from inkwise.model.reading.symbols import GAP, GAP_ID, LETTER, SIGN, SYMBOLS
 # A minus and a point belong to a number only before its digits: "12.-" is 12.
 NUMBER = re.compile(r"((?<!-)-[#]?)?((?<![.,?])[.,])?\d(.*\d)?")
 WELL_FORMED = re.compile(r"-?[.,]?\d+([.,]\d+)*")
+DOUBTFUL = re.compile(r"[?]|--[\d.,#]*\d")  # a letter, or dashes that may be a minus
+WORD_END = re.compile(r"[?]\d?[?][.,#]?$")
+NUMBER_START = re.compile(r"[-#]?\d")
+LISTED = re.compile(r"\d[.,]$")  # before a wide space: "98, 48" may be one number or two
 BEAM = 10
 UNLIKELY = 1e-3
+
+
+class Space(NamedTuple):
+    """Bare paper within a region, wider than that between most of its glyphs."""
+
+    step: float
+    is_wide: bool
 
 
 class Way(NamedTuple):
@@ -30,6 +44,7 @@ class Glyph:
     symbol: str
     step: float  # where it was seen
     confidence: float
+    in_number: bool
 
 
 @dataclass(frozen=True)
@@ -43,23 +58,52 @@ class Decoded:
 def number_in(written: str) -> str:
     """The number that a string of symbols holds, without the signs around it."""
     found = NUMBER.search(written)
-    if not found or written.count(LETTER) >= sum(map(str.isdigit, written)):
+    digits = sum(map(str.isdigit, written))
+    if not found or written.count(LETTER) > digits - (digits < 2):
         return ""
     inside = found[0].replace(f"-{SIGN}", "-")
     return re.sub(f"[{SIGN}{LETTER}]+", " ", inside)  # so that 3/4 does not become 34
 
 
-def decode(chances: np.ndarray) -> Decoded:
+def decode(chances: np.ndarray, spaces: Sequence[Space] = ()) -> Decoded:
     """The likeliest number. Its confidence is summed over all the ways of writing it."""
     ways: defaultdict[str, list[Way]] = defaultdict(list)
     for way in _likely_ways(chances):
-        ways[number_in(way.written)].append(way)
+        ways[" ".join(filter(None, map(number_in, _words(way, spaces))))].append(way)
     totals = {text: sum(way.chance for way in own) for text, own in ways.items()}
     text = max(totals, key=totals.__getitem__)
-    written, steps, _ = ways[text][0]
-    glyphs = [_glyph(chances, symbol, step) for symbol, step in zip(written, steps, strict=True)]
-    is_plain = LETTER not in written and bool(WELL_FORMED.fullmatch(text))
-    return Decoded(text, min(1, totals[text]), is_plain, glyphs)
+    best = ways[text][0]
+    words = [(word, bool(number_in(word))) for word in _words(best, spaces)]
+    in_numbers = [is_number for word, is_number in words for _ in word]
+    glyphs = [
+        _glyph(chances, *own) for own in zip(best.written, best.steps, in_numbers, strict=True)
+    ]
+    is_doubtful = any(DOUBTFUL.search(word) for word, is_number in words if is_number) or any(
+        space.is_wide and LISTED.search(before) and after[:1].isdigit()
+        for before, after, space in _at(best, spaces)
+    )
+    return Decoded(
+        text, min(1, totals[text]), bool(WELL_FORMED.fullmatch(text)) and not is_doubtful, glyphs
+    )
+
+
+def _at(way: Way, spaces: Sequence[Space]) -> Iterator[tuple[str, str, Space]]:
+    """What is written before each space, and after it."""
+    for space in spaces:
+        place = bisect(way.steps, space.step)
+        yield way.written[:place], way.written[place:], space
+
+
+def _words(way: Way, spaces: Sequence[Space]) -> list[str]:
+    """Parted where a word ends or begins, or between digits that stand well apart."""
+    cuts = [
+        len(before)
+        for before, after, space in _at(way, spaces)
+        if WORD_END.search(before)
+        or after.startswith(LETTER * 2)
+        or (space.is_wide and before[-1:].isdigit() and NUMBER_START.match(after))
+    ]
+    return [way.written[start:end] for start, end in pairwise([0, *cuts, len(way.written)])]
 
 
 def _likely_ways(chances: np.ndarray) -> list[Way]:
@@ -85,9 +129,9 @@ def _likely_ways(chances: np.ndarray) -> list[Way]:
     return list(beam.values())
 
 
-def _glyph(chances: np.ndarray, symbol: str, step: int) -> Glyph:
+def _glyph(chances: np.ndarray, symbol: str, step: int, in_number: bool) -> Glyph:
     """Its chance may be spread over neighbouring steps, any one of which would do."""
     first = max(0, step - 1)
     near = chances[first : step + 2, SYMBOLS.index(symbol)].tolist()
     middle = first + 0.5 + sum(place * chance for place, chance in enumerate(near)) / sum(near)
-    return Glyph(symbol, middle, 1 - math.prod(1 - chance for chance in near))
+    return Glyph(symbol, middle, 1 - math.prod(1 - chance for chance in near), in_number)

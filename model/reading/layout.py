@@ -7,10 +7,11 @@ import numpy as np
 
 from inkwise.model.ink.grey import Grey
 from inkwise.model.normalise.framing import INK_LEVEL, isolate
-from inkwise.model.normalise.paper import FAINTEST_INK, lift_ink
+from inkwise.model.normalise.paper import FAINTEST_INK
 from inkwise.model.normalise.rulings import erase_rulings
 from inkwise.model.reading import bands
-from inkwise.model.reading.grid import without_borders, without_grid
+from inkwise.model.reading.grid import is_remnant, without_borders, without_grid
+from inkwise.model.reading.sheet import lift_page
 from inkwise.model.reading.skew import skew_of, turned
 
 
@@ -20,11 +21,12 @@ class Region:
 
     darkness: Grey
     to_page: np.ndarray  # (2, 3): from this crop's pixels to the page's
+    unerased: Grey | None = None  # the same crop with the level lines that ran through it
 
 
 def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
     """The regions of each line, in reading order. Without `split`, a line is one region."""
-    lifted, faintest = lift_ink(grey)
+    lifted, faintest = lift_page(grey)
     darkness = erase_rulings(lifted, faintest)
     inked, to_page = _inked(darkness, faintest), np.eye(2, 3)
     _, _, width, height = cv2.boundingRect(inked)
@@ -47,22 +49,37 @@ def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
     for top, bottom in bands.bands(inked)[0]:
         band, line = inked[top:bottom], []
         rules = [left for left, _ in bands.runs(erased[top:bottom].mean(axis=0) > 0.7)]
-        for left, right in bands.groups(band, rules if split else None):
+        groups = bands.groups(band, rules)
+        for left, right in groups if split or not groups else [(groups[0][0], groups[-1][1])]:
             upper, lower = bands.writing_rows(band[:, left:right])
-            crop = darkness[top + upper : top + lower, left:right]
-            line.append(Region(crop, _moved(to_page, left, top + upper)))
+            crop = np.s_[top + upper : top + lower, left:right]
+            if not is_remnant(inked, lifted, erased, *crop):
+                is_underlined = erased[crop].mean() > 0.01 and not any(
+                    left < r < right for r in rules
+                )
+                unerased = lifted[crop] if is_underlined else None
+                line.append(Region(darkness[crop], _moved(to_page, left, top + upper), unerased))
         lines.append(line)
     return [line for line in lines if line]
 
 
 def _evened(darkness: Grey, faintest: float) -> Grey:
-    """Lines in pencil made as dark as those in pen, so that one threshold finds them all."""
+    """Pencil made as dark as the pen above or beside it, so that one threshold finds both."""
     by_row, evened = darkness.max(axis=1), darkness.copy()
-    for top, bottom in bands.runs(by_row > 0.75 * max(faintest, FAINTEST_INK)):
-        own = int(by_row[top:bottom].max())
-        if bottom - top >= bands.LEGIBLE and 1.5 * FAINTEST_INK < own < 0.7 * by_row.max():
-            evened[top:bottom] = cv2.convertScaleAbs(darkness[top:bottom], alpha=by_row.max() / own)
+    level, darkest = 0.75 * max(faintest, FAINTEST_INK), int(by_row.max())
+    for top, bottom in bands.runs(by_row > level):
+        by_column = darkness[top:bottom].max(axis=0, keepdims=True)
+        is_near_ink = cv2.dilate(by_column, np.ones((1, bottom - top | 1), np.uint8))[0] > level
+        for left, right in bands.runs(is_near_ink):
+            part = np.s_[top:bottom, left:right]
+            own = int(by_column[0, left:right].max())
+            if 1.5 * FAINTEST_INK < own < 0.7 * darkest and _is_legible(darkness[part] > own / 2):
+                evened[part] = cv2.convertScaleAbs(darkness[part], alpha=darkest / own)
     return evened
+
+
+def _is_legible(inked: np.ndarray) -> bool:
+    return bool(inked.any(axis=1).sum() >= bands.LEGIBLE)
 
 
 def _moved(to_page: np.ndarray, x: int, y: int) -> np.ndarray:
@@ -79,8 +96,9 @@ def _is_one_glyph(inked: Grey, width: int, height: int) -> bool:
     if width > 1.3 * height:
         return False
     outlines, _ = cv2.findContours(inked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    sizes = np.array([max(cv2.boundingRect(outline)[2:]) for outline in outlines])
-    return bool(sizes.max() > 0.55 * height and (sizes > 0.02 * height + 4).sum() < 9)
+    sizes = np.array([cv2.boundingRect(outline)[2:] for outline in outlines])
+    marks = (sizes.max(axis=1) > 0.02 * height + 4).sum()
+    return bool(sizes[:, 1].max() > 0.55 * height and marks < 9)
 
 
 def _has_leading_point(inked: Grey, glyph: Grey, corner: tuple[int, int]) -> bool:

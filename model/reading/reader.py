@@ -1,6 +1,7 @@
 """Reads the numbers on a document's pages."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import cv2
@@ -12,7 +13,8 @@ from inkwise.model.ink.document import Document, Page
 from inkwise.model.ink.grey import Grey
 from inkwise.model.limits import Limits
 from inkwise.model.programs import Compiler, Program
-from inkwise.model.reading.decoding import decode
+from inkwise.model.reading.bands import gaps_between, runs, usual_gap
+from inkwise.model.reading.decoding import Space, decode
 from inkwise.model.reading.field import as_field
 from inkwise.model.reading.layout import Region, find_lines
 from inkwise.model.reading.looks import tidied, widened
@@ -24,12 +26,27 @@ if TYPE_CHECKING:
     from inkwise.model.networks.network import Network
 
 WIDTHS = (48, 96, 144, 192, 256, 512, WIDEST_LINE)  # a program for each
-SURE = 0.97  # a first look that is this confident needs no second
+SURE = 0.97  # a reading that is this confident needs no further look
 MOST_IN_A_FIELD = 5  # pieces into which the layout may have broken one number
 
 
 def step_scores(networks: list["Network"], image: Any) -> Any:
     return networks[0](image[None] / 255)[0]
+
+
+def _is_sure(looks: list[Look]) -> bool:
+    return vote(looks).decoded.confidence >= SURE
+
+
+def _spaces(image: Grey, stride: float) -> list[Space]:
+    marks, height = runs(image.max(axis=0) > 80), len(image)
+    gaps = gaps_between(marks, height)
+    usual = usual_gap(gaps, height / 4)
+    return [
+        Space((end + start) / 2 / stride, gap >= max(0.3 * height, 3 * usual))
+        for gap, ((_, end), (start, _)) in zip(gaps, pairwise(marks), strict=True)
+        if gap >= max(0.15 * height, 1.5 * usual)
+    ]
 
 
 @dataclass
@@ -65,7 +82,7 @@ class LineReader:
         """What is doubtful is looked at again; if the page holds little, also as one field."""
         lines = [[self._looks(region) for region in regions] for regions in found]
         every = [looks for line in lines for looks in line]
-        is_sure = bool(every) and all(len(looks) == 1 for looks in every)
+        is_sure = bool(every) and all(_is_sure(looks) for looks in every)
         field = None if is_sure or len(every) > MOST_IN_A_FIELD else as_field(page.grey)
         chosen = [[vote(looks) for looks in line] for line in lines]
         if field is None:
@@ -73,20 +90,21 @@ class LineReader:
         whole = [self._look(field, field.darkness), self._look(field, tidied(field.darkness))]
         if len(every) == 1:
             return [[vote(every[0] + whole)]]
-        return [[vote(whole)]] if is_better_whole(vote(whole), chosen) else chosen
+        return [[as_one]] if is_better_whole(as_one := vote(whole), chosen) else chosen
 
     def _looks(self, region: Region) -> list[Look]:
-        first = self._look(region, region.darkness)
-        if first.number.confidence >= SURE:
-            return [first]
-        return [first, *(self._look(region, show(region.darkness)) for show in (widened, tidied))]
+        shown = [region.darkness] + ([] if region.unerased is None else [region.unerased])
+        looks = [self._look(region, darkness) for darkness in shown]
+        if not _is_sure(looks):
+            looks += [self._look(region, show(region.darkness)) for show in (widened, tidied)]
+        return looks
 
     def _look(self, region: Region, shown: Grey) -> Look:
         image = self.header.normaliser.line(shown)
         if image.shape[1] > WIDEST_LINE:
             image = cv2.resize(image, (WIDEST_LINE, len(image)), interpolation=cv2.INTER_AREA)
         chances, stride = self._chances(image)
-        return Look(region, image, chances, stride, decode(chances))
+        return Look(region, image, chances, stride, decode(chances, _spaces(image, stride)))
 
     def _chances(self, image: Grey) -> tuple[np.ndarray, float]:
         """Each symbol's chance at each step, and the pixels from one step to the next."""

@@ -1,6 +1,7 @@
 """Several looks at one number, made into one answer."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,8 @@ from inkwise.model.reading.decoding import Decoded
 from inkwise.model.reading.layout import Region
 from inkwise.model.reading.results import Digit, Number, Steps
 
+MARKS = re.compile("[.,-]")
+
 
 @dataclass(frozen=True)
 class Look:
@@ -23,10 +26,10 @@ class Look:
     image: Grey
     chances: np.ndarray  # of each symbol at each step
     stride: float  # pixels of the image from one step to the next
-    number: Decoded
+    decoded: Decoded
 
     def as_number(self, page: Page, enough: float, with_steps: bool) -> Number:
-        number = self.number
+        number = self.decoded
         steps = Steps.of(self.image, self.chances, self.stride) if with_steps else None
         if not number.text:
             return Number(Status.NOT_A_DIGIT, "", 0.0, [], steps)
@@ -35,7 +38,7 @@ class Look:
         digits = [
             Digit(int(glyph.symbol), round(glyph.confidence, 6), box)
             for glyph, box in zip(number.glyphs, boxes, strict=True)
-            if glyph.symbol.isdigit()
+            if glyph.symbol.isdigit() and glyph.in_number
         ]
         status = Status.OK if number.is_plain and number.confidence >= enough else Status.UNCERTAIN
         return Number(status, number.text, round(number.confidence, 6), digits, steps)
@@ -46,20 +49,35 @@ def vote(looks: list[Look]) -> Look:
 
     Odds are averaged and not chances, so that one clear view outweighs several poor ones.
     """
+    if len(looks) == 1:
+        return looks[0]
     odds: defaultdict[str, float] = defaultdict(float)
     for look in looks:
-        chance = min(look.number.confidence, 1 - 1e-6)
-        odds[look.number.text] += chance / (1 - chance) / len(looks)
+        chance = min(look.decoded.confidence, 1 - 1e-6)
+        odds[look.decoded.text] += chance / (1 - chance) / len(looks)
     text = max(odds, key=odds.__getitem__)
-    first = next(look for look in looks if look.number.text == text)
+    first = next(look for look in looks if look.decoded.text == text)
     confidence = odds[text] / (1 + sum(odds.values()))
-    return replace(first, number=replace(first.number, confidence=confidence))
+    # Losing a point or a minus is the worst error, so one look that saw it is enough for doubt.
+    bare = MARKS.sub("", text)
+    saw_more = (o for t, o in odds.items() if len(t) > len(text) and MARKS.sub("", t) == bare)
+    is_plain = first.decoded.is_plain and sum(saw_more) * len(looks) < 2
+    return replace(first, decoded=replace(first.decoded, confidence=confidence, is_plain=is_plain))
 
 
 def is_better_whole(whole: Look, lines: list[list[Look]]) -> bool:
-    """Whether the layout has broken up one number. Numbers that stand side by side stay apart."""
-    numbers = [[look.number for look in line if look.number.text] for line in lines]
-    if not whole.number.text or any(len(line) > 1 for line in numbers):
+    """Whether the layout has broken up one number. Real neighbours stay apart."""
+    pieces = [[look for look in line if look.decoded.text] for line in lines]
+    read = [look for line in pieces for look in line]
+    is_outside = (_is_outside(look, whole.region) for look in read)
+    if not whole.decoded.text or any(len(line) > 1 for line in pieces) or any(is_outside):
         return False
-    in_pieces = [number.confidence for line in numbers for number in line]
-    return whole.number.confidence > max(0.5, math.prod(in_pieces) if in_pieces else 0)
+    in_pieces = math.prod(look.decoded.confidence for look in read) if read else 0
+    return whole.decoded.confidence > max(0.5 if read else 0.7, in_pieces)
+
+
+def _is_outside(look: Look, field: Region) -> bool:
+    region = look.region
+    middle = region.to_page[1] @ (region.darkness.shape[1] / 2, len(region.darkness) / 2, 1)
+    top, bottom = (field.to_page[1] @ (0, row, 1) for row in (0, len(field.darkness)))
+    return look.decoded.confidence > 0.5 and not top < middle < bottom

@@ -95,6 +95,50 @@ def test_a_ruled_table(read, rows, columns, cell):
     assert read(table).text == "\n".join(" ".join(row) for row in texts)
 
 
+def printed(text):
+    page = Image.new("L", (700, 120), 255)
+    ImageDraw.Draw(page).text((20, 30), text, 0, font_size=48)
+    return page
+
+
+def test_a_number_beside_a_word(read):
+    (line,) = read(printed("Cheese 14.75")).lines
+    assert (line.text, [digit.digit for digit in line.digits]) == ("14.75", [1, 4, 7, 5])
+
+
+@pytest.mark.parametrize("text", ["20  30  45", "28.5  63.5", "98,  48"])
+def test_numbers_that_stand_close_are_not_one_safe_number(read, text):
+    reading = read(printed(text))
+    assert reading.text.split() == text.replace(",", "").split() or reading.status == "uncertain"
+
+
+def test_a_short_second_line_and_pencil_beside_pen(read):
+    page = Image.new("L", (700, 230), 255)
+    pencil = written("809", margin=10).point(lambda grey: 190 + grey * 65 // 255)
+    page.paste(written("609", margin=10), (20, 20))
+    page.paste(pencil, (420, 20))
+    page.paste(written("7", height=34, margin=10), (60, 140))
+    assert read(page).text == "609 809\n7"
+
+
+def test_a_minus_on_squared_paper(read):
+    page = written("-48", margin=60)
+    for at in range(1, page.width, 32):
+        ImageDraw.Draw(page).line((0, at, page.width, at), 150, 2)
+        ImageDraw.Draw(page).line((at, 0, at, page.height), 150, 2)
+    assert read(photographed(page)).text == "-48"
+
+
+@pytest.mark.parametrize("tilt", [0, 2])
+def test_an_empty_comb_has_no_digits(read, tilt):
+    form = Image.new("L", (400, 130), 255)
+    for left in range(40, 340, 60):
+        ImageDraw.Draw(form).rectangle((left, 28, left + 61, 100), outline=60, width=2)
+    assert (
+        read(photographed(form.rotate(tilt, Image.Resampling.BILINEAR, fillcolor=255))).text == ""
+    )
+
+
 def test_small_and_faint_writing_is_not_passed_over(read):
     page = Image.new("L", (900, 520), 255)
     page.paste(written("2024", height=130, pen=9, margin=10), (30, 20))
@@ -108,6 +152,17 @@ def test_a_small_sheet_on_a_dark_desk(read):
     desk = Image.new("L", (1400, 1100), 55)
     desk.paste(written("305\n682\n947", margin=130), (150, 120))
     assert read(photographed(desk)).text == "305\n682\n947"
+
+
+def test_a_shadow_across_a_sheet_and_its_desk(read):
+    text = "305 27\n682 48\n947 60\n823 95\n570 36\n204 89"
+    desk = Image.new("L", (1200, 1000), 70)
+    sheet = Image.new("L", (900, 700), 245)
+    sheet.paste(written(text).point(lambda v: min(v, 245)), (150, 60))
+    desk.paste(sheet, (150, 150))
+    across = np.add.outer(np.arange(1000) / 2, np.arange(1200))
+    photo = (np.asarray(desk) * np.interp(across, (800, 880), (1, 0.55))).astype(np.uint8)
+    assert read(photo).text == text
 
 
 def test_comb_boxes(read):
@@ -159,6 +214,7 @@ def test_each_kind_of_model_points_to_the_other(shipped):
         ("--5", "5"),
         ("3#4", "3 4"),
         ("??1", ""),
+        ("12??", "12"),
         ("?.57", "57"),
         ("-.5", "-.5"),
     ],

@@ -22,17 +22,18 @@ from inkwise.training.data.readers import read_samples, resolve
 from inkwise.training.data.sample import Sample
 from inkwise.training.progress import console, tracked
 from inkwise.training.recipe import Recipe
-from inkwise.training.synthesis.lettering import Glyph, Writer, synthetic_writer
+from inkwise.training.synthesis.lettering import Shape, Writer, synthetic_writer
 from inkwise.training.synthesis.lines import write_line
 
 MOST_SYMBOLS = 12
 BLOCK = 2_000
 OWN_LINES_SHARE = 0.2  # a few real lines are repeated until they weigh this much
-PRINTED_SHARE = 0.07
+PRINTED_SHARE = 0.09
 FIELD_SHARE = 0.35  # of lines, seen as the reader's second look sees them
+FULL_INK = 280  # past white, so that more than the darkest pixel is solid
 HAND_SIZE = 400  # digits of unknown writers are grouped by their slant into hands of this many
 
-Source = list[Writer]
+Hands = list[Writer]
 
 
 def prepare_lines(recipe: Recipe) -> Split:
@@ -47,7 +48,7 @@ def prepare_lines(recipe: Recipe) -> Split:
         return [read_samples(path, "train") for path in paths]
 
     @cache
-    def sources() -> list[dict[bool, Source]]:
+    def sources() -> list[dict[bool, Hands]]:
         rng = np.random.default_rng(data.seed)
         return [_writers(own, data.validation_share, rng) for own in samples()]
 
@@ -92,7 +93,10 @@ def _whole_numbers(sets: list[list[Sample]], recipe: Recipe, note: Note) -> Exam
         region = _main_region(page.grey)
         fitted = _fitted(recipe.normaliser.line(region.darkness), recipe, 2) if region else None
         if fitted is None or len(sample.label) > MOST_SYMBOLS:
-            note(f"Skipped {sample.place}: it is blank, or too long for network.input_shape.")
+            note(
+                f"Skipped {sample.place}: it is blank, has over {MOST_SYMBOLS} symbols, "
+                "or is too long for network.input_shape."
+            )
             continue
         labels = np.full((2, MOST_SYMBOLS), -1)
         labels[0, : len(sample.label)] = [SYMBOLS.index(symbol) for symbol in sample.label]
@@ -116,7 +120,7 @@ def _fitted(image: Grey, recipe: Recipe, most_squeeze: float) -> Grey | None:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA) if fits else None
 
 
-def _writers(samples: list[Sample], share: float, rng: Generator) -> dict[bool, Source]:
+def _writers(samples: list[Sample], share: float, rng: Generator) -> dict[bool, Hands]:
     """The hands in a data set: those to train on, and those held back."""
     samples = [sample for sample in samples if sample.class_id < DIGITS]
     hands: dict[bool, defaultdict[object, list[Sample]]] = {
@@ -127,7 +131,8 @@ def _writers(samples: list[Sample], share: float, rng: Generator) -> dict[bool, 
         for sample, held, rank in zip(
             samples, hold_back(samples, share, rng), slant_rank, strict=True
         ):
-            hands[bool(held)][sample.writer or rank // (HAND_SIZE * (1 + 9 * held))].append(sample)
+            among = HAND_SIZE * (10 if held else 1)  # few are held back, so those lie further apart
+            hands[bool(held)][sample.writer or rank // among].append(sample)
     return {held: [_writer(own) for own in group.values()] for held, group in hands.items()}
 
 
@@ -144,7 +149,7 @@ def _writer(samples: list[Sample]) -> Writer:
         by_digit[sample.class_id].append(sample)
 
     @cache
-    def glyph(digit: int, place: int) -> Glyph | None:
+    def glyph(digit: int, place: int) -> Shape | None:
         sample = by_digit[digit][place]
         if isinstance(sample.stored, list):
             return sample.stored or None
@@ -153,16 +158,18 @@ def _writer(samples: list[Sample]) -> Writer:
         except BadInput as error:
             console.print(f"Skipped {error}")
             return None
-        return None if lifted is None else cv2.convertScaleAbs(lifted, alpha=280 / lifted.max())
+        return (
+            None if lifted is None else cv2.convertScaleAbs(lifted, alpha=FULL_INK / lifted.max())
+        )
 
-    def write(digit: int, rng: Generator) -> Glyph:
+    def write(digit: int, rng: Generator) -> Shape:
         own = glyph(digit, int(rng.integers(len(by_digit[digit])))) if by_digit[digit] else None
         return synthetic_writer(rng)(digit, rng) if own is None else own
 
     return write
 
 
-def _line(real: list[Source], recipe: Recipe, rng: Generator) -> tuple[Grey | None, np.ndarray]:
+def _line(real: list[Hands], recipe: Recipe, rng: Generator) -> tuple[Grey | None, np.ndarray]:
     """A normalised line, its symbols and their centres. None if the layout step lost part of it."""
     writer: Writer | None
     if rng.random() < PRINTED_SHARE:
@@ -181,7 +188,7 @@ def _line(real: list[Source], recipe: Recipe, rng: Generator) -> tuple[Grey | No
     if not region or len(written.symbols) > MOST_SYMBOLS:
         return None, labels
     across, down = _shares(region, written.centres)
-    is_digit = np.array([symbol.isdigit() for symbol in written.symbols])
+    is_digit = np.array([symbol.isdigit() for symbol in written.symbols], bool)
     is_inside = (across > 0) & (across < 1) & (down > -0.02) & (down < 1.02)
     image = recipe.normaliser.line(region.darkness)
     if (is_digit & ~is_inside).any():
@@ -196,5 +203,6 @@ def _line(real: list[Source], recipe: Recipe, rng: Generator) -> tuple[Grey | No
 
 def _shares(region: Region, points: np.ndarray) -> np.ndarray:
     """Points of the page as shares of the region's width, and of its height."""
-    inside = cv2.transform(points[None], cv2.invertAffineTransform(region.to_page))[0]
+    inverse = cv2.invertAffineTransform(region.to_page)
+    inside = points @ inverse[:, :2].T + inverse[:, 2]
     return (inside / region.darkness.shape[::-1]).T

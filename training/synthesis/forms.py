@@ -126,7 +126,10 @@ def _comb(layer: Grey, rows: tuple[int, int], columns: np.ndarray, rng: Generato
 def _field_lines(layer: Grey, rows: tuple[int, int], rng: Generator) -> None:
     width, pen, rise = layer.shape[1], int(rng.integers(1, 3)), int(rng.normal(0, 2))
     start, end = int(rng.integers(-20, 38)), width - int(rng.integers(-20, 58))
-    below, above = rows[1] + int(rng.integers(-9, 14)), rows[0] - int(rng.integers(-2, 16))
+    below, above = (
+        rows[1] + int(rng.choice([rng.normal(-1, 2), rng.uniform(-9, 14)])),
+        rows[0] - int(rng.integers(-2, 16)),
+    )
     for y in [below, above][: rng.integers(1, 3)]:
         cv2.line(layer, (start, y), (end, y + rise), 255, pen, cv2.LINE_AA)
     if rng.random() < 0.15:  # dotted

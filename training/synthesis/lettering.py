@@ -13,12 +13,13 @@ from inkwise.model.ink.strokes import Strokes, draw
 from inkwise.model.reading.symbols import LETTER, SIGN
 from inkwise.training.synthesis import media, printing, scribbles
 from inkwise.training.synthesis.glyphs import Hand, parse, pick, templates
+from inkwise.training.synthesis.texts import LOOKALIKES
 
 HEIGHT = 40  # of a digit, in pixels
 TRACED_HEIGHT = 64
 
-Glyph = Grey | Strokes
-Writer = Callable[[int, Generator], Glyph]  # gives one person's way of writing a digit
+Shape = Grey | Strokes
+Writer = Callable[[int, Generator], Shape]  # gives one person's way of writing a digit
 
 # Shapes, with the rows between which their tops lie; a digit runs from 0 to 1.
 PUNCTUATION = {
@@ -37,6 +38,7 @@ SIGNS = ["dollar", "dollar", "euro", "hash", "hash", "percent", "asterisk", "plu
 FLOURISHES = [  # what closes an amount, so that no digit can be added
     *("66,-20 0,122", "52,-14 0,116 | 72,-14 20,116", "0,28 3,31 | 0,78 3,81"),
     *("0,0 50,-2 | 0,22 54,20", "0,4 70,-6 | 4,24 76,12", "0,0 40,0 | 2,18 34,18"),
+    *("42,-12 0,112", "46,-8 0,112", "22,-14 2,22 2,80 22,118", "0,-14 20,22 20,80 0,118"),
     *("0,0 52,-2; 6,22; 64,18", "0,0 44,40 | 44,0 0,40", "0,34 30,0 | 18,38 48,4"),
 ]
 
@@ -62,11 +64,14 @@ class Handwriting:
             return self._punctuation(symbol, is_last, hand.slant, rng)
         if symbol.isdigit():
             glyph = self._digit(int(symbol), rng)
+        elif symbol in LOOKALIKES:
+            glyph = self._digit(LOOKALIKES[symbol], rng)
+            size *= rng.uniform(0.5, 0.8) if symbol == "o" else 1
         elif symbol == LETTER:
             is_letter = rng.random() < 0.8
             glyph = hand.write(pick(rng, "letters"), rng) if is_letter else scribbles.non_digit(rng)
             size *= rng.uniform(0.6, 1)
-        elif rng.random() < 0.5:
+        elif rng.random() < 0.6:
             glyph = hand.write(parse(FLOURISHES[rng.integers(len(FLOURISHES))]), rng)
             size *= _height(glyph) * rng.uniform(0.95, 1.15)
         else:
@@ -75,7 +80,7 @@ class Handwriting:
         narrowing = self.narrowing * np.exp(rng.normal(0, 0.07))
         return _inked(glyph, size, narrowing, self.pen), (1 - size) * rng.uniform(0, 1)
 
-    def _digit(self, digit: int, rng: Generator) -> Glyph:
+    def _digit(self, digit: int, rng: Generator) -> Shape:
         if digit == 1 and self.is_rigid:
             return [np.array([[rng.normal(0, 0.03) * (rng.random() < 0.5), 0], [0, 1]])]
         glyph = self.writer(digit, rng)
@@ -106,8 +111,8 @@ class Print:
     seed: int
 
     def write(self, symbol: str, size: float, is_last: bool, rng: Generator) -> tuple[Grey, float]:
-        letters = f"{printing.LETTERS[:-6]}aeeiinstgbBDG"
-        choices = {LETTER: letters, SIGN: "$#=/*:%+"}.get(symbol, symbol)
+        letters = "".join(filter(str.isalpha, printing.LETTERS)) + "aeeiinsstgbBDGS"
+        choices = {LETTER: letters, SIGN: "$$#=//*:%+()"}.get(symbol, symbol)
         character = choices[rng.integers(len(choices))]
         available = printing.fonts_in(self.fonts)
         font = available[self.seed % len(available)]
@@ -142,7 +147,7 @@ def _retraced(glyph: Grey, pen: float) -> Grey:
     return (255 * (1.5 * (depth - margin.clip(0))).clip(0, 1) * (depth > 0.3)).astype(np.uint8)
 
 
-def _inked(glyph: Glyph, height: float, narrowing: float, pen: float) -> Grey:
+def _inked(glyph: Shape, height: float, narrowing: float, pen: float) -> Grey:
     """Light on black and cut to its ink; `height` is a share of a digit's."""
     if isinstance(glyph, list):
         strokes = [stroke * (narrowing, 1) for stroke in glyph]

@@ -13,7 +13,7 @@ from inkwise.model.ink.grey import Grey
 from inkwise.training.synthesis import forms
 from inkwise.training.synthesis.glyphs import smooth
 from inkwise.training.synthesis.lettering import HEIGHT, Handwriting, Print, Writer
-from inkwise.training.synthesis.texts import any_text
+from inkwise.training.synthesis.texts import RAISED, any_text, as_read
 
 MARGIN = 44  # of the strip, around the digits
 # Where a pen leaves each digit, as shares of its width and height, and how readily it stays down.
@@ -68,10 +68,11 @@ def write_line(
     writer: Writer | None, fonts: Path | None, longest: float, rng: Generator
 ) -> WrittenLine:
     """In a writer's hand or, given none, in print; at most `longest` heights long."""
-    symbols, habits = any_text(rng), Habits.random(rng)
+    symbols, habits = any_text(rng, 0.07 if writer else 0.25), Habits.random(rng)
     pen = float(np.exp(rng.uniform(np.log(0.04), np.log(0.15))))
     lettering: Handwriting | Print
     if writer is None:
+        symbols = symbols.replace(RAISED, ".")
         lettering = Print(fonts, int(rng.integers(2**31)))
         habits = Habits(spacing=max(habits.spacing, rng.uniform(0.07, 0.2)))
     else:
@@ -82,7 +83,7 @@ def write_line(
             symbols = "".join("1" if s.isdigit() and rng.random() < 0.2 else s for s in symbols)
             symbols = f"1{symbols}" if symbols[0].isdigit() and rng.random() < 0.2 else symbols
             habits = replace(habits, slant=habits.slant * (rng.random() < 0.5))
-    if symbols.isdigit() and rng.random() < 0.05:
+    if symbols.isdigit() and rng.random() < 0.07:
         habits = Habits(0, habits.unevenness / 2, pitch=rng.uniform(0.95, 1.35))
     strip = np.zeros((2 * MARGIN + HEIGHT, int((longest + 5) * HEIGHT)), np.uint8)
     placed = _set_out(strip, symbols, lettering, habits, longest, rng)
@@ -91,14 +92,20 @@ def write_line(
             eagerness = EXITS[left.symbol][2] * (1.6 if right.symbol == "0" else 0.8)
             if rng.random() < habits.joining * eagerness:
                 _join(strip, left, right, pen, rng)
-    end = max(x + glyph.shape[1] for _, glyph, x, _ in placed)
+    symbols = as_read(symbols[: len(placed)].removesuffix(RAISED))
+    end, boxes = max(x + glyph.shape[1] for _, glyph, x, _ in placed), None
+    if habits.pitch:
+        count = max(len(placed), min(len(placed) + rng.choice([0, 0, 1, 3]), 5))
+        boxes = MARGIN + habits.pitch * HEIGHT * np.arange(count + 1)
+        end = max(end, int(boxes[-1]) - HEIGHT // 2)
+        if rng.random() < 0.15:  # left empty
+            symbols, strip = "", 0 * strip
     shear = np.array([[1, -habits.slant, habits.slant * len(strip) / 2], [0, 1, 0]])
     strip = cv2.warpAffine(strip, shear, (end + MARGIN + HEIGHT // 2, len(strip)))
-    boxes = MARGIN + habits.pitch * HEIGHT * np.arange(len(placed) + 1) if habits.pitch else None
     picture, move = forms.on_any_form(strip, (MARGIN, MARGIN + HEIGHT), boxes, fonts, rng)
     centres = np.array([[(x + g.shape[1] / 2, y + len(g) / 2) for _, g, x, y in placed]])
     centres = cv2.transform(cv2.transform(centres, shear), move)[0]
-    return WrittenLine(picture, symbols[: len(placed)], centres)
+    return WrittenLine(picture, symbols, centres[: len(symbols)])
 
 
 def _set_out(
@@ -113,13 +120,20 @@ def _set_out(
         size = np.exp(rng.normal(0, habits.unevenness))
         size *= habits.zeros if symbol == "0" and symbols[:place].strip("0") else 1
         is_last = not any(map(str.isdigit, symbols[place:]))
-        glyph, row = lettering.write(symbol, max(0.48, size * scale), is_last, rng)
+        if symbol == RAISED:
+            glyph, row = np.zeros((HEIGHT // 2, 1), np.uint8), 0.0
+        elif RAISED in symbols[:place]:
+            glyph, row = lettering.write(symbol, rng.uniform(0.42, 0.56), is_last, rng)[0], -0.12
+        else:
+            glyph, row = lettering.write(symbol, max(0.48, size * scale), is_last, rng)
         row += rng.normal(0, habits.unevenness / 2) * (symbol.isdigit() or 0.4)
         row += habits.drift * ((end - MARGIN) / HEIGHT - 2)
         y = int(np.clip(MARGIN + HEIGHT * row, 0, len(strip) - len(glyph)))
         pair, gap = symbols[max(0, place - 1) : place + 1], habits.spacing
         gap += rng.normal(0, 0.02 + habits.unevenness / 2) * bool(habits.unevenness)
-        if not pair.isdigit():
+        if symbol == RAISED:
+            gap = 0
+        elif not pair.isdigit():
             gap = max(gap, rng.uniform(0.02 if is_last else 0.06, 0.2))
         elif "1" in pair:
             gap = max(gap, rng.uniform(0.02, 0.18))
