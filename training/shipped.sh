@@ -41,10 +41,13 @@ train mlp mlp "${all[@]}"
 train rnn rnn "${all[@]}"
 train lenet5 lenet5 "${mnist[@]}"
 
-hands=("${mnist[@]}" "${fonts[@]}" "${pens[@]}" --data "$data/train/scans.zip" --data "$data/train/symbols.zip")
-train number stages/reader "${hands[@]}"
-train number number --from "$out/stages/reader.safetensors" "${hands[@]}" seed=1 data.lines=60000 \
-    schedule.epochs=3 schedule.validations=3 optimiser.learning_rate=0.0012
+hands=("${mnist[@]}" "${fonts[@]}" "${pens[@]}")
+for set in scans.zip symbols.zip optdigits.npz; do hands+=(--data "$data/train/$set"); done
+reader() { train number "$1" --from "$out/$2.safetensors" "${hands[@]}" schedule.warm_up=0.02 "${@:3}"; }
+train number stages/reader1 "${hands[@]}"
+reader stages/reader2 stages/reader1 seed=1 data.lines=160000 schedule.epochs=5 optimiser.learning_rate=0.003
+reader stages/reader3 stages/reader2 seed=2 data.lines=360000 schedule.epochs=3 optimiser.learning_rate=0.002
+reader number stages/reader3 seed=3 data.lines=160000 schedule.epochs=3.5 optimiser.learning_rate=0.0008
 
 train cnn stages/first "${all[@]}" schedule.epochs=18
 train cnn stages/second --from "$out/stages/first.safetensors" "${weighted[@]}" "${gentle[@]}" \

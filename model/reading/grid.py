@@ -62,7 +62,7 @@ def is_remnant(inked: Grey, lifted: Grey, erased: np.ndarray, rows: slice, colum
             return False
         bar = np.s_[max(0, columns.start + left - 2) : columns.start + right + 2]
         top, bottom = rows.start + np.flatnonzero(inked[rows, bar].any(axis=1))[[0, -1]]
-        along = erased[:, bar].any(axis=1)
+        along = erased[:, bar].max(axis=1)
         is_between = along[max(0, top - 4) : top + 4].any() and along[bottom - 3 : bottom + 5].any()
         is_in_line = along.mean() > 0.25
         is_as_faint = erased.mean() > 0.02 and lifted[rows, bar].max() < 0.6 * lifted.max()

@@ -54,10 +54,7 @@ def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
             upper, lower = bands.writing_rows(band[:, left:right])
             crop = np.s_[top + upper : top + lower, left:right]
             if not is_remnant(inked, lifted, erased, *crop):
-                is_underlined = erased[crop].mean() > 0.01 and not any(
-                    left < r < right for r in rules
-                )
-                unerased = lifted[crop] if is_underlined else None
+                unerased = _with_level_lines(darkness[crop], lifted[crop], erased[crop])
                 line.append(Region(darkness[crop], _moved(to_page, left, top + upper), unerased))
         lines.append(line)
     return [line for line in lines if line]
@@ -76,6 +73,12 @@ def _evened(darkness: Grey, faintest: float) -> Grey:
             if 1.5 * FAINTEST_INK < own < 0.7 * darkest and _is_legible(darkness[part] > own / 2):
                 evened[part] = cv2.convertScaleAbs(darkness[part], alpha=darkest / own)
     return evened
+
+
+def _with_level_lines(darkness: Grey, lifted: Grey, erased: np.ndarray) -> Grey | None:
+    """A point on a ruling goes when that does. Upright rulings stay out: they would pass for 1s."""
+    is_ruled = erased.mean(axis=1, keepdims=True) > 0.4
+    return np.where(is_ruled, lifted, darkness) if is_ruled.any() else None
 
 
 def _is_legible(inked: np.ndarray) -> bool:
