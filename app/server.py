@@ -6,8 +6,7 @@ import signal
 import sys
 import tempfile
 
-import uvicorn
-
+from inkwise.app.listening import serve
 from inkwise.app.logs import LOGGING
 from inkwise.app.settings import Settings
 from inkwise.model.checkpoint import Checkpoint
@@ -33,7 +32,7 @@ def run_server(settings: Settings) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with tempfile.TemporaryDirectory(prefix="inkwise-metrics-") as shared:
         os.environ.update(settings.as_environment(), PROMETHEUS_MULTIPROC_DIR=shared)
-        uvicorn.run(
+        serve(
             "inkwise.app.api:create_worker",
             factory=True,
             host=settings.host,

@@ -1,6 +1,8 @@
 """`make bench`: Inkwise and its peers, side by side. Run it on an idle machine."""
 
 import argparse
+import subprocess
+import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
@@ -26,6 +28,12 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
-    for part in options.parts or [part for part in PARTS if part != "gpu"]:
+    parts = options.parts or [part for part in PARTS if part != "gpu"]
+    if len(parts) > 1:  # a process each, so that one's threads and heap do not slow the next
+        for part in parts:
+            words = ["-m", "benchmarks", part, "--rounds", str(options.rounds)]
+            subprocess.run([sys.executable, *words], check=True)
+    else:
+        measure = getattr(import_module(f"benchmarks.{PARTS[parts[0]]}"), parts[0])
         with tempfile.TemporaryDirectory() as scratch:
-            getattr(import_module(f"benchmarks.{PARTS[part]}"), part)(Path(scratch), options.rounds)
+            measure(Path(scratch), options.rounds)

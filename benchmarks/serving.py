@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import httpx
 import psutil
@@ -22,6 +24,9 @@ DEFAULTS = {"INKWISE_WORKERS": ""}
 PEERS = {"FastAPI + ONNX Runtime": "fastapi_onnx", "LitServe, batching": "litserve_batching"}
 
 
+Server = tuple[str, Any]  # its address and its process
+
+
 def wrk(url: str, folder: Path, connections: int, duration: int, route: str = "predict") -> dict:
     words = ["wrk", "-t1", f"-c{connections}", f"-d{duration}s", "--timeout", "20s", "-s", SCRIPT]
     output = subprocess.check_output([*words, f"{url}/api/v1/{route}", "--", folder, str(FILES)])
@@ -32,7 +37,7 @@ def wrk(url: str, folder: Path, connections: int, duration: int, route: str = "p
 
 
 @contextmanager
-def peer(module: str, workers: int, picture: Path, **variables: str) -> Iterator[str]:
+def peer(module: str, workers: int, picture: Path, **variables: str) -> Iterator[Server]:
     port = free_port()
     words = [sys.executable, "-m", f"benchmarks.peers.{module}", str(port), str(workers)]
     process = psutil.Popen(words, env=os.environ | variables, stdout=subprocess.DEVNULL)
@@ -45,11 +50,19 @@ def peer(module: str, workers: int, picture: Path, **variables: str) -> Iterator
                 ).raise_for_status()
                 break
             time.sleep(0.1)
-        yield url
+        yield url, process
     finally:
         for own in [*process.children(recursive=True), process]:
             with suppress(psutil.NoSuchProcess):
                 own.kill()
+
+
+def signal_all(process: Any, number: int) -> None:
+    """Workers wake before their supervisor and stop after it, so that it never finds one silent."""
+    parent = psutil.Process(process.pid)
+    family = [parent, *parent.children(recursive=True)]
+    for own in reversed(family) if number == signal.SIGCONT else family:
+        own.send_signal(number)
 
 
 def throughput(scratch: Path, rounds: int) -> None:
@@ -57,22 +70,35 @@ def throughput(scratch: Path, rounds: int) -> None:
     picture = write_drawings(folder, FILES)[0]
     command(INKWISE, "export", "cnn", "--out", model)()
     with ExitStack() as running:
-        urls = {"Inkwise": running.enter_context(serving(**DEFAULTS))[0]}
+        servers: dict[str, Server] = {}
+
+        def add(name: str, starting: Any) -> None:
+            servers[name] = url, process = running.enter_context(starting)
+            running.callback(signal_all, process, signal.SIGCONT)
+            wrk(url, folder, 32, 2)
+            signal_all(process, signal.SIGSTOP)
+
+        def turn(name: str, *load: Any) -> dict:
+            """The others are stopped: some poll while idle, and would take a share of the cores."""
+            url, process = servers[name]
+            signal_all(process, signal.SIGCONT)
+            wrk(url, folder, 32, 1)
+            result = wrk(url, folder, *load)
+            signal_all(process, signal.SIGSTOP)
+            return result
+
+        add("Inkwise", serving(**DEFAULTS))
         for name, module in PEERS.items():
             start = partial(peer, module, picture=picture, PEER_MODEL=str(model))
             rates = {}
             for workers in range(1, os.cpu_count() + 2):
-                with start(workers) as url:
+                with start(workers) as (url, _):
                     rates[workers] = [wrk(url, folder, 32, 2)["rate"] for _ in range(2)][-1]
             best = max(rates, key=rates.get)
-            urls[f"{name}, {best} workers"] = running.enter_context(start(best))
-            urls[f"{name}, our normaliser"] = running.enter_context(
-                start(best, PEER_NORMALISER="1")
-            )
-        for url in urls.values():
-            wrk(url, folder, 32, 2)
-        busy = alternate({n: partial(wrk, u, folder, 32, 4) for n, u in urls.items()}, rounds)
-        lone = {n: partial(wrk, u, folder, 1, 2) for n, u in urls.items()}
+            add(f"{name}, {best} workers", start(best))
+            add(f"{name}, our normaliser", start(best, PEER_NORMALISER="1"))
+        busy = alternate({name: partial(turn, name, 32, 4) for name in servers}, rounds)
+        lone = {name: partial(turn, name, 1, 2) for name in servers}
         lone = alternate(lone | {"explain": partial(lone["Inkwise"], "explain")}, rounds)
 
     def column(results: dict[str, list[dict]], key: str) -> dict[str, list[float]]:

@@ -3,8 +3,9 @@
 import json
 import shutil
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import httpx
 import psutil
@@ -14,7 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from inkwise.model.catalogue import locate
 from inkwise.model.checkpoint import Checkpoint
 from tests.pictures import STROKES, drawn, saved, written
-from tests.support import eventually, serving
+from tests.support import eventually, inkwise, require, serving
 
 PREDICT = "/api/v1/predict"
 SEVEN = {"strokes": STROKES[7]}
@@ -61,6 +62,24 @@ def test_metrics_and_logs_across_workers_and_a_killed_one(tmp_path):
     lines = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
     (line,) = (line for line in lines if line["request_id"] == "mine-1")
     assert list(line) == ["time", "level", "request_id", "method", "path", "status", "ms"]
+
+
+def test_workers_share_out_connections_but_not_their_port():
+    require(sys.platform == "linux", "Linux")
+    with serving("--only", "mlp", "--workers", 2) as (url, process), ExitStack() as held:
+        port = httpx.URL(url).port
+
+        def counts(status):
+            owned = (child.net_connections() for child in psutil.Process(process.pid).children())
+            return sorted(sum(c.status == status for c in own) for own in owned)[-2:]
+
+        eventually(lambda: counts(psutil.CONN_LISTEN) == [1, 1])
+        for _ in range(100):
+            held.enter_context(socket.create_connection(("127.0.0.1", port)))
+        eventually(lambda: sum(counts(psutil.CONN_ESTABLISHED)) >= 100)
+        assert min(counts(psutil.CONN_ESTABLISHED)) > 20
+        second = inkwise("serve", "--only", "mlp", "--workers", 2, "--port", port)
+        assert second.returncode and "already in use" in second.stderr
 
 
 def test_the_excess_is_refused_and_slow_clients_hold_nothing_up():

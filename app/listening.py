@@ -1,0 +1,46 @@
+"""How workers share the port."""
+
+import socket
+import sys
+from contextlib import closing
+from typing import Any
+
+import uvicorn
+from uvicorn.supervisors import Multiprocess
+
+from inkwise.model.errors import InkwiseError
+
+
+class OwnSocket:
+    """Becomes a new socket in each worker that it is sent to."""
+
+    def __init__(self, family: int, address: Any) -> None:
+        self._place = family, address
+
+    def __reduce__(self) -> Any:
+        return _bound, self._place
+
+
+def _bound(family: int, address: Any) -> socket.socket:
+    own = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    for option in (socket.SO_REUSEADDR, socket.SO_REUSEPORT):
+        own.setsockopt(socket.SOL_SOCKET, option, 1)
+    own.bind(address)
+    return own
+
+
+def serve(app: str, **options: Any) -> None:
+    """Linux deals connections out evenly among sockets. From one shared socket, whichever worker
+    wakes first can take them all, and keeps them while the others idle.
+    """
+    if options["workers"] == 1 or sys.platform != "linux":
+        return uvicorn.run(app, **options)
+    config = uvicorn.Config(app, **options)
+    with closing(config.bind_socket()) as probe:  # stops with a message if the port is taken
+        sockets: Any = [OwnSocket(probe.family, probe.getsockname())]
+    with socket.socket(socket.AF_UNIX) as claim:  # or two servers that start together would share
+        try:
+            claim.bind(f"\0inkwise {config.host} {config.port}")
+        except OSError as error:
+            raise InkwiseError(f"Another Inkwise is starting on port {config.port}.") from error
+        Multiprocess(config, sockets=sockets).run()
