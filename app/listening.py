@@ -37,10 +37,11 @@ def serve(app: str, **options: Any) -> None:
         return uvicorn.run(app, **options)
     config = uvicorn.Config(app, **options)
     with closing(config.bind_socket()) as probe:  # stops with a message if the port is taken
-        sockets: Any = [OwnSocket(probe.family, probe.getsockname())]
+        address = probe.getsockname()
+        sockets: Any = [OwnSocket(probe.family, address)]
     with socket.socket(socket.AF_UNIX) as claim:  # or two servers that start together would share
         try:
-            claim.bind(f"\0inkwise {config.host} {config.port}")
+            claim.bind(f"\0inkwise {address}")
         except OSError as error:
             raise InkwiseError(f"Another Inkwise is starting on port {config.port}.") from error
         Multiprocess(config, sockets=sockets).run()

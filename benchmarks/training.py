@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import jax
@@ -48,7 +49,7 @@ def quick(scratch: Path, rounds: int) -> None:
     report("Whole process with warm caches, s", alternate(contenders, rounds))
     errors = []
     for seed in range(5):
-        command(*words, "--set", f"seed={seed}")()
+        command(*words, "--device", "cpu", "--set", f"seed={seed}")()
         result = subprocess.check_output([*inkwise, "evaluate", out, "--data", mnist(), "--json"])
         errors.append(json.loads(result)["error_percent"])
     print(f"\nquick on MNIST's test set, five seeds: {100 - np.mean(errors):.2f}% right {errors}")
@@ -94,11 +95,13 @@ def gpu(scratch: Path, rounds: int) -> None:
 
     recipe = load_recipe("quick").with_sources([str(mnist())])
     split = prepare(recipe)
-    images = split.training.images[:16_384]
+    images = np.pad(split.training.images[:16_384], ((0, 0), (6, 6), (6, 6)))  # as `cnn` takes them
     for device in ("gpu", "cpu"):
-        train(recipe, scratch / f"{device}.safetensors", device)
+        result = train(recipe, scratch / f"{device}.safetensors", device).header.validation
+        assert result.wrong < 0.02 * result.count, f"training on the {device} went wrong"
     for model in ("cnn", "mlp", "rnn", scratch / "gpu.safetensors", scratch / "cpu.safetensors"):
-        on_gpu, on_cpu = (Recognizer(model, device).score(images) for device in ("gpu", "cpu"))
+        given = images if isinstance(model, str) else split.validation.images
+        on_gpu, on_cpu = (Recognizer(model, device).score(given) for device in ("gpu", "cpu"))
         np.testing.assert_allclose(on_gpu, on_cpu, atol=2e-3)
     print("CPU and GPU agree, on checkpoints from either")
 
@@ -106,12 +109,14 @@ def gpu(scratch: Path, rounds: int) -> None:
         trainer = Trainer(recipe, split, initial_weights(recipe.network, 0))
         trainer.train()
 
-    def peer() -> float:
-        return float(subprocess.check_output(torch_quick(scratch, "bfloat16", "cuda")).split()[-2])
+    def peer(dtype: str) -> float:
+        return float(subprocess.check_output(torch_quick(scratch, dtype, "cuda")).split()[-2])
 
     ours = seconds(lambda: [trainer.advance(25) for _ in range(-(-trainer.steps // 25))])
-    report("quick, training alone, s", alternate({"Inkwise": ours, "PyTorch": peer}, rounds))
+    peers = {f"PyTorch, {dtype}": partial(peer, dtype) for dtype in ("float32", "bfloat16")}
+    report("quick, training alone, s", alternate({"Inkwise": ours} | peers, rounds))
 
+    torch.backends.cudnn.allow_tf32 = False  # Inkwise serves in true float32
     recognizer = Recognizer("cnn", "gpu")
     network = twin(recognizer.header.members[0].spec).cuda().eval()
 

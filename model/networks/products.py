@@ -1,7 +1,7 @@
 """Matrix products and convolutions, written the way that XLA runs fastest.
 
-With `half`, the factors are rounded to bfloat16 and the sums stay float32, which doubles the rate
-of a processor that has instructions for it.
+With `half`, the factors are rounded to bfloat16, which doubles the rate of a processor that has
+instructions for it.
 """
 
 from functools import partial, reduce
