@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkwise.model.reading.spaces import Space
 from inkwise.model.reading.symbols import GAP, GAP_ID, LETTER, SIGN, SYMBOLS
 
 # A minus and a point belong to a number only before its digits: "12.-" is 12.
@@ -22,13 +23,6 @@ NUMBER_START = re.compile(r"[-#]?\d")
 LISTED = re.compile(r"\d[.,]$")  # before a wide space: "98, 48" may be one number or two
 BEAM = 10
 UNLIKELY = 1e-3
-
-
-class Space(NamedTuple):
-    """Bare paper within a region, wider than that between most of its glyphs."""
-
-    step: float
-    is_wide: bool
 
 
 class Way(NamedTuple):
@@ -82,9 +76,8 @@ def decode(chances: np.ndarray, spaces: Sequence[Space] = ()) -> Decoded:
         space.is_wide and LISTED.search(before) and after[:1].isdigit()
         for before, after, space in _at(best, spaces)
     )
-    return Decoded(
-        text, min(1, totals[text]), bool(WELL_FORMED.fullmatch(text)) and not is_doubtful, glyphs
-    )
+    is_plain = bool(WELL_FORMED.fullmatch(text)) and not is_doubtful
+    return Decoded(text, min(1, totals[text]), is_plain, glyphs)
 
 
 def _at(way: Way, spaces: Sequence[Space]) -> Iterator[tuple[str, str, Space]]:

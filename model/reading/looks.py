@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
-from inkwise.model.ink.grey import Grey, shrink_by
+from inkwise.model.ink.grey import Grey, shrink, shrink_by
 from inkwise.model.normalise.framing import DETAIL_SIDE, INK_LEVEL
 from inkwise.model.reading.field import bulk
+from inkwise.model.reading.symbols import WIDEST_LINE
 
 STEEPEST_SLANT = 0.6
 
@@ -17,7 +18,7 @@ def widened(darkness: Grey, factor: float = 1.25) -> Grey:
 
 def tidied(darkness: Grey) -> Grey:
     """On a straight baseline, without what strays above and below, and upright."""
-    small = shrink_by(darkness, -(-len(darkness) // DETAIL_SIDE))
+    small = shrink(shrink_by(darkness, -(-len(darkness) // DETAIL_SIDE)), 8 * WIDEST_LINE)
     straight = _straightened(small)
     top, bottom = bulk(np.square(straight, dtype=np.float32).sum(axis=1), 0.02)
     reach = max(1, (bottom - top) // 16)

@@ -1,7 +1,6 @@
 """Reads the numbers on a document's pages."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import cv2
@@ -13,12 +12,12 @@ from inkwise.model.ink.document import Document, Page
 from inkwise.model.ink.grey import Grey
 from inkwise.model.limits import Limits
 from inkwise.model.programs import Compiler, Program
-from inkwise.model.reading.bands import gaps_between, runs, usual_gap
-from inkwise.model.reading.decoding import Space, decode
+from inkwise.model.reading.decoding import decode
 from inkwise.model.reading.field import as_field
 from inkwise.model.reading.layout import Region, find_lines
 from inkwise.model.reading.looks import tidied, widened
 from inkwise.model.reading.results import Line
+from inkwise.model.reading.spaces import spaces_in
 from inkwise.model.reading.symbols import WIDEST_LINE
 from inkwise.model.reading.voting import Look, is_better_whole, vote
 
@@ -36,17 +35,6 @@ def step_scores(networks: list["Network"], image: Any) -> Any:
 
 def _is_sure(looks: list[Look]) -> bool:
     return vote(looks).decoded.confidence >= SURE
-
-
-def _spaces(image: Grey, stride: float) -> list[Space]:
-    marks, height = runs(image.max(axis=0) > 80), len(image)
-    gaps = gaps_between(marks, height)
-    usual = usual_gap(gaps, height / 4)
-    return [
-        Space((end + start) / 2 / stride, gap >= max(0.3 * height, 3 * usual))
-        for gap, ((_, end), (start, _)) in zip(gaps, pairwise(marks), strict=True)
-        if gap >= max(0.15 * height, 1.5 * usual)
-    ]
 
 
 @dataclass
@@ -104,7 +92,7 @@ class LineReader:
         if image.shape[1] > WIDEST_LINE:
             image = cv2.resize(image, (WIDEST_LINE, len(image)), interpolation=cv2.INTER_AREA)
         chances, stride = self._chances(image)
-        return Look(region, image, chances, stride, decode(chances, _spaces(image, stride)))
+        return Look(region, image, chances, stride, decode(chances, spaces_in(image, stride)))
 
     def _chances(self, image: Grey) -> tuple[np.ndarray, float]:
         """Each symbol's chance at each step, and the pixels from one step to the next."""

@@ -281,3 +281,9 @@ def test_the_csv_has_a_row_for_each_number_and_each_bad_file(tmp_path, monkeypat
     found = [(row["file"], row["page"], row["text"]) for row in rows]
     assert found == [("./=1+1.png", "1", "12"), ("./=1+1.png", "1", "034"), ("broken.pdf", "", "")]
     assert (rows[2]["status"], "damaged" in rows[2]["error"]) == ("error", True)
+
+
+@pytest.mark.parametrize("shape", [(40, 70_000), (70_000, 40), (1, 500), (500, 1), (9, 9)])
+def test_noise_of_any_shape_gets_an_answer_and_not_a_sure_one(read, shape):
+    noise = np.random.default_rng(0).random(shape) < 0.3
+    assert read(noise.astype(np.uint8) * 255).confidence < 0.9

@@ -1,0 +1,26 @@
+"""Gaps within one region, too narrow for the layout to cut at."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from inkwise.model.ink.grey import Grey
+from inkwise.model.reading.bands import gaps_between, runs, usual_gap
+
+
+class Space(NamedTuple):
+    """Bare paper within a region, wider than that between most of its glyphs."""
+
+    step: float
+    is_wide: bool
+
+
+def spaces_in(image: Grey, stride: float) -> list[Space]:
+    """Of the network's input, which has `stride` pixels to a step."""
+    marks, height = runs(image.max(axis=0) > 80), len(image)
+    gaps = gaps_between(marks, height)
+    usual = usual_gap(gaps, height / 4)
+    return [
+        Space((end + start) / 2 / stride, gap >= max(0.3 * height, 3 * usual))
+        for gap, ((_, end), (start, _)) in zip(gaps, pairwise(marks), strict=True)
+        if gap >= max(0.15 * height, 1.5 * usual)
+    ]
