@@ -8,7 +8,7 @@ from inkwise.model.reading.decoding import decode, number_in
 from inkwise.model.reading.symbols import SYMBOLS
 
 OK_ERROR = 0.0015  # the share of `ok` digits that may be wrong
-OK_NUMBER_ERROR = 0.015  # at a first look, marks included; second looks lower it
+OK_NUMBER_ERROR = 0.01  # of composed lines, to leave room for real ones being harder
 OK_SHARE = 0.975  # stricter than OK_ERROR demands, as long as this share of digits stays `ok`
 OK_RANGE = (0.9, 0.995)  # a few validation samples can justify no threshold outside this
 NON_DIGIT_WEIGHT = 0.1  # they are far rarer in use than in training

@@ -1,6 +1,7 @@
 """Where a page's numbers are."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -22,6 +23,21 @@ class Region:
     darkness: Grey
     to_page: np.ndarray  # (2, 3): from this crop's pixels to the page's
     unerased: Grey | None = None  # the same crop with the level lines that ran through it
+
+    def parted(self, between: list[tuple[float, float]]) -> list["Region"]:
+        """Cut in the widest gap within each of these stretches, which are shares of its width."""
+        inked = (self.darkness > INK_LEVEL * int(self.darkness.max())).view(np.uint8)
+        width, gaps, cuts = inked.shape[1], bands.runs(~inked.any(axis=0)), set()
+        for start, end in between:
+            if own := [(b - a, a) for a, b in gaps if start < (a + b) / 2 / width < end]:
+                cuts.add(max(own)[1])
+        parts = []
+        for left, right in pairwise(sorted({0, *cuts, width})):
+            x, y, w, h = cv2.boundingRect(inked[:, left:right])
+            crop = np.s_[y : y + h, left + x : left + x + w]
+            unerased = None if self.unerased is None else self.unerased[crop]
+            parts.append(Region(self.darkness[crop], _moved(self.to_page, left + x, y), unerased))
+        return [part for part in parts if len(part.darkness) >= bands.SMALLEST_TEXT]
 
 
 def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:

@@ -1,5 +1,6 @@
 """Reads the numbers on a document's pages."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -68,7 +69,7 @@ class LineReader:
 
     def _read_page(self, page: Page, found: list[list[Region]]) -> list[list[Look]]:
         """What is doubtful is looked at again; if the page holds little, also as one field."""
-        lines = [[self._looks(region) for region in regions] for regions in found]
+        lines = [[self._looks(first) for first in self._first_looks(regions)] for regions in found]
         every = [looks for line in lines for looks in line]
         is_sure = bool(every) and all(_is_sure(looks) for looks in every)
         field = None if is_sure or len(every) > MOST_IN_A_FIELD else as_field(page.grey)
@@ -80,9 +81,17 @@ class LineReader:
             return [[vote(every[0] + whole)]]
         return [[as_one]] if is_better_whole(as_one := vote(whole), chosen) else chosen
 
-    def _looks(self, region: Region) -> list[Look]:
-        shown = [region.darkness] + ([] if region.unerased is None else [region.unerased])
-        looks = [self._look(region, darkness) for darkness in shown]
+    def _first_looks(self, regions: list[Region]) -> Iterator[Look]:
+        """A number is cut off from a word beside it, after which a 1 would pass for an l."""
+        for region in regions:
+            look = self._look(region, region.darkness)
+            parts = region.parted(ends) if (ends := look.word_ends()) else []
+            yield from (self._look(part, part.darkness) for part in parts) if parts[1:] else [look]
+
+    def _looks(self, first: Look) -> list[Look]:
+        region, looks = first.region, [first]
+        if region.unerased is not None:
+            looks.append(self._look(region, region.unerased))
         if not _is_sure(looks):
             looks += [self._look(region, show(region.darkness)) for show in (widened, tidied)]
         return looks
@@ -92,7 +101,9 @@ class LineReader:
         if image.shape[1] > WIDEST_LINE:
             image = cv2.resize(image, (WIDEST_LINE, len(image)), interpolation=cv2.INTER_AREA)
         chances, stride = self._chances(image)
-        return Look(region, image, chances, stride, decode(chances, spaces_in(image, stride)))
+        stretch = shown.shape[1] / len(shown) / (region.darkness.shape[1] / len(region.darkness))
+        spaces = spaces_in(image, stride, max(1, stretch))
+        return Look(region, image, chances, stride, decode(chances, spaces))
 
     def _chances(self, image: Grey) -> tuple[np.ndarray, float]:
         """Each symbol's chance at each step, and the pixels from one step to the next."""

@@ -14,9 +14,9 @@ class Space(NamedTuple):
     is_wide: bool
 
 
-def spaces_in(image: Grey, stride: float) -> list[Space]:
-    """Of the network's input, which has `stride` pixels to a step."""
-    marks, height = runs(image.max(axis=0) > 80), len(image)
+def spaces_in(image: Grey, stride: float, stretch: float) -> list[Space]:
+    """Of the network's input, which has `stride` pixels to a step and is `stretch` too wide."""
+    marks, height = runs(image.max(axis=0) > 80), round(len(image) * stretch)
     gaps = gaps_between(marks, height)
     usual = usual_gap(gaps, height / 4)
     return [

@@ -4,12 +4,14 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from inkwise.model.answers import Status
 from inkwise.model.ink.document import Page
 from inkwise.model.ink.grey import Grey
+from inkwise.model.normalise.framing import LINE_MARGIN
 from inkwise.model.reading.boxes import glyph_boxes
 from inkwise.model.reading.decoding import Decoded
 from inkwise.model.reading.layout import Region
@@ -27,6 +29,17 @@ class Look:
     chances: np.ndarray  # of each symbol at each step
     stride: float  # pixels of the image from one step to the next
     decoded: Decoded
+
+    def word_ends(self) -> list[tuple[float, float]]:
+        """Where word and number meet, as shares of the width. The word may have taken a digit."""
+        glyphs, width = self.decoded.glyphs, max(1, self.image.shape[1] - 2 * LINE_MARGIN)
+        places = [(glyph.step * self.stride - LINE_MARGIN) / width for glyph in glyphs]
+        last = len(glyphs) - 1
+        return [
+            (places[max(0, at - 2 * b.in_number)], places[min(last, at + 1 + 2 * a.in_number)])
+            for at, (a, b) in enumerate(pairwise(glyphs))
+            if a.in_number != b.in_number
+        ]
 
     def as_number(self, page: Page, enough: float, with_steps: bool) -> Number:
         number = self.decoded
