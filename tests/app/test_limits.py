@@ -18,14 +18,19 @@ PREDICT, BATCH, READ = "/api/v1/predict", "/api/v1/predict/batch", "/api/v1/read
 
 
 @pytest.fixture(scope="module")
-def capped():
+def worker():
     require(hasattr(psutil, "RLIMIT_DATA"), "Linux's limits on a process")
-    with (
-        serving("--only", "cnn,number") as (url, process),
-        httpx.Client(base_url=url, timeout=120) as client,
-    ):
-        worker = psutil.Process(process.pid)
-        worker.rlimit(psutil.RLIMIT_DATA, (worker.memory_info().data + SPARE_MEMORY,) * 2)
+    with serving("--only", "cnn,number") as (url, process):
+        yield url, psutil.Process(process.pid)
+
+
+@pytest.fixture
+def capped(worker):
+    """Anew for each test: the cap counts address space, which earlier ones leave reserved."""
+    url, process = worker
+    most = process.memory_info().data + SPARE_MEMORY
+    process.rlimit(psutil.RLIMIT_DATA, (most, psutil.RLIM_INFINITY))
+    with httpx.Client(base_url=url, timeout=120) as client:
         yield client
 
 
