@@ -55,7 +55,9 @@ def without_borders(darkness: Grey, inked: Grey) -> Grey:
     return rest
 
 
-def is_remnant(inked: Grey, lifted: Grey, erased: np.ndarray, rows: slice, columns: slice) -> bool:
+def is_remnant(
+    inked: Grey, lifted: Grey, erased: np.ndarray, faint: float, rows: slice, columns: slice
+) -> bool:
     """Whether a crop holds only bars that are left of erased lines, such as an empty comb's."""
     for left, right in runs(inked[rows, columns].any(axis=0)):
         if right - left > 0.15 * (rows.stop - rows.start) + 2:
@@ -65,7 +67,7 @@ def is_remnant(inked: Grey, lifted: Grey, erased: np.ndarray, rows: slice, colum
         along = erased[:, bar].max(axis=1)
         is_between = along[max(0, top - 4) : top + 4].any() and along[bottom - 3 : bottom + 5].any()
         is_in_line = along.mean() > 0.25
-        is_as_faint = erased.mean() > 0.02 and lifted[rows, bar].max() < 0.6 * lifted.max()
+        is_as_faint = lifted[rows, bar].max() < faint
         if not (is_between or is_in_line or is_as_faint):
             return False
     return True

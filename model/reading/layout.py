@@ -61,6 +61,7 @@ def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
         darkness = without_borders(darkness, _inked(darkness, faintest))
         inked = bands.without_specks(_inked(darkness, faintest))
     erased = cv2.subtract(lifted, darkness) > faintest
+    faint = 0.6 * int(lifted.max()) if erased.mean() > 0.02 else 0  # on a ruled page, as a ruling
     lines = []
     for top, bottom in bands.bands(inked)[0]:
         band, line = inked[top:bottom], []
@@ -69,7 +70,7 @@ def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
         for left, right in groups if split or not groups else [(groups[0][0], groups[-1][1])]:
             upper, lower = bands.writing_rows(band[:, left:right])
             crop = np.s_[top + upper : top + lower, left:right]
-            if not is_remnant(inked, lifted, erased, *crop):
+            if not is_remnant(inked, lifted, erased, faint, *crop):
                 unerased = _with_level_lines(darkness[crop], lifted[crop], erased[crop])
                 line.append(Region(darkness[crop], _moved(to_page, left, top + upper), unerased))
         lines.append(line)

@@ -34,10 +34,6 @@ def step_scores(networks: list["Network"], image: Any) -> Any:
     return networks[0](image[None] / 255)[0]
 
 
-def _is_sure(looks: list[Look]) -> bool:
-    return vote(looks).decoded.confidence >= SURE
-
-
 @dataclass
 class LineReader:
     header: Header
@@ -71,9 +67,9 @@ class LineReader:
         """What is doubtful is looked at again; if the page holds little, also as one field."""
         lines = [[self._looks(first) for first in self._first_looks(regions)] for regions in found]
         every = [looks for line in lines for looks in line]
-        is_sure = bool(every) and all(_is_sure(looks) for looks in every)
-        field = None if is_sure or len(every) > MOST_IN_A_FIELD else as_field(page.grey)
         chosen = [[vote(looks) for looks in line] for line in lines]
+        is_sure = bool(every) and all(c.decoded.confidence >= SURE for line in chosen for c in line)
+        field = None if is_sure or len(every) > MOST_IN_A_FIELD else as_field(page.grey)
         if field is None:
             return chosen
         whole = [self._look(field, field.darkness), self._look(field, tidied(field.darkness))]
@@ -92,7 +88,7 @@ class LineReader:
         region, looks = first.region, [first]
         if region.unerased is not None:
             looks.append(self._look(region, region.unerased))
-        if not _is_sure(looks):
+        if vote(looks).decoded.confidence < SURE:
             looks += [self._look(region, show(region.darkness)) for show in (widened, tidied)]
         return looks
 
