@@ -9,7 +9,7 @@ from inkwise.model.reading.symbols import GAP_ID
 from inkwise.training.data.examples import PLACE_SCALE
 from inkwise.training.recipe import Loss
 
-PLACE_TOLERANCE = 0.06  # of a training line's width, either side of a symbol's centre
+PLACE_TOLERANCE = 2.2  # steps, either side of a symbol's centre
 IMPOSSIBLE = -1e4
 
 
@@ -59,8 +59,8 @@ def _ctc(scores: Array, symbols: Array, centres: Array) -> Array:
     search for an alignment, and makes the steps good for drawing boxes.
     """
     batch, steps, classes = scores.shape
-    places = (jnp.arange(steps)[:, None] + 0.5) / steps
-    is_near = (jnp.abs(places - centres[:, None]) < PLACE_TOLERANCE) | (centres[:, None] < 0)
+    distances = jnp.abs(jnp.arange(steps)[:, None] + 0.5 - steps * centres[:, None])
+    is_near = (distances < PLACE_TOLERANCE) | (centres[:, None] < 0)
     allowed = (is_near @ jax.nn.one_hot(symbols, classes) > 0).at[..., GAP_ID].set(True)
     # What is not allowed goes to one more class, which no label holds, and so counts as wrong.
     astray = jax.nn.logsumexp(jnp.where(allowed, IMPOSSIBLE, scores), axis=-1, keepdims=True)

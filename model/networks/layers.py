@@ -116,8 +116,9 @@ class Recurrent(Layer):
     def __call__(self, inputs: Array, key: Array | None) -> Trace:
         # The inputs' part of every step is one large product, outside the loop.
         drives = project(inputs.swapaxes(0, 1), self["kernel"], self.half) + self["bias"]
-        steps = recur(self.step, self.half, drives, self["recurrent"])
-        return {name: values.swapaxes(0, 1) for name, values in steps.items()}
+        order = slice(None, None, -1 if self.spec.backwards else 1)
+        steps = recur(self.step, self.half, drives[order], self["recurrent"])
+        return {name: values[order].swapaxes(0, 1) for name, values in steps.items()}
 
 
 class Lstm(Recurrent):

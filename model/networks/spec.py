@@ -141,6 +141,7 @@ class Slices(LayerSpec):
 class Recurrent(LayerSpec):
     sums_a_unit: ClassVar[int]
     features: PositiveInt
+    backwards: bool = Field(False, description="It takes the steps from the last to the first")
 
     def output_shape(self, shape: Shape) -> Shape:
         if len(shape) != 2:

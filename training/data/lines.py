@@ -17,18 +17,20 @@ from inkwise.model.reading.field import as_field
 from inkwise.model.reading.layout import Region, find_lines
 from inkwise.model.reading.symbols import SYMBOLS
 from inkwise.training.data.examples import PLACE_SCALE, Examples, Note, cached, fingerprint
+from inkwise.training.data.packing import packed
 from inkwise.training.data.prepare import SYNTHETIC, Split, hold_back
 from inkwise.training.data.readers import read_samples, resolve
 from inkwise.training.data.sample import Sample
 from inkwise.training.progress import console, tracked
 from inkwise.training.recipe import Recipe
-from inkwise.training.synthesis.lettering import Shape, Writer, synthetic_writer
+from inkwise.training.synthesis.lettering import Shape, Writer, font_writer, synthetic_writer
 from inkwise.training.synthesis.lines import write_line
 
-MOST_SYMBOLS = 12
+MOST_SYMBOLS = 20
 BLOCK = 2_000
 OWN_LINES_SHARE = 0.2  # a few real lines are repeated until they weigh this much
-PRINTED_SHARE = 0.09
+PRINTED_SHARE = 0.11
+FONT_HAND_SHARE = 0.1  # of the rest, if there are fonts
 FIELD_SHARE = 0.35  # of lines, seen as the reader's second look sees them
 FULL_INK = 280  # past white, so that more than the darkest pixel is solid
 HAND_SIZE = 400  # digits of unknown writers are grouped by their slant into hands of this many
@@ -56,7 +58,8 @@ def prepare_lines(recipe: Recipe) -> Split:
         rng = np.random.default_rng([data.seed, block, held_back])
         real = [source[held_back] for source in sources() if source[held_back]]
         rows = ((*_line(real, recipe, rng), held_back) for _ in range(size))
-        return Examples.collect(rows, recipe.network.input_shape)
+        made = Examples.collect(rows, recipe.network.input_shape)
+        return made if held_back else packed(made, rng)
 
     def lines(count: int, held_back: bool) -> Examples:
         blocks = enumerate(min(BLOCK, count - start) for start in range(0, count, BLOCK))
@@ -72,7 +75,7 @@ def prepare_lines(recipe: Recipe) -> Split:
     parts = [lines(data.lines, False), lines(judges, True)]
     whole = cached(("whole numbers", key), lambda note: _whole_numbers(samples(), recipe, note))
     if len(whole):
-        repeats = max(1, round(OWN_LINES_SHARE * data.lines / len(whole)))
+        repeats = max(1, round(OWN_LINES_SHARE * len(parts[0]) / len(whole)))
         parts += [whole] + [whole[~whole.held_back]] * (repeats - 1)
     examples = Examples.join(parts)
     return Split(examples[~examples.held_back], examples[examples.held_back])
@@ -174,6 +177,8 @@ def _line(real: list[Hands], recipe: Recipe, rng: Generator) -> tuple[Grey | Non
     writer: Writer | None
     if rng.random() < PRINTED_SHARE:
         writer = None
+    elif recipe.data.fonts and rng.random() < FONT_HAND_SHARE:
+        writer = font_writer(recipe.data.fonts, rng)
     elif not real or rng.random() < recipe.data.synthetic_share:
         writer = synthetic_writer(rng)
     else:

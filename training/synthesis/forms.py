@@ -25,7 +25,7 @@ def on_any_form(
     Also gives the affine map from the writing's pixels to the picture's.
     """
     is_on_screen = boxes is None and rng.random() < SCREEN_SHARE
-    is_cut_out = boxes is None and rng.random() < (0.1 if is_on_screen else 0.65)
+    is_cut_out = boxes is None and rng.random() < (0.1 if is_on_screen else 0.72)
     window = _field(writing, rng) if is_cut_out else np.s_[0:, 0:]
     move = np.array([[1.0, 0, -window[1].start], [0, 1, -window[0].start]])
     if is_on_screen:
@@ -35,7 +35,7 @@ def on_any_form(
         _comb(print_layer, rows, boxes, rng)
     elif rng.random() < 0.5:
         _field_lines(print_layer, rows, rng)
-    if rng.random() < 0.15:
+    if rng.random() < 0.2:
         _stamp(print_layer, fonts, rng)
     if is_cut_out and rng.random() < 0.3:
         _neighbour(print_layer, window, fonts, rng)
@@ -48,6 +48,8 @@ def on_any_form(
     behind = print_layer * np.float32(min(0.9, ink * rng.uniform(0.4, 1.3)) / 255)
     if rng.random() < 0.5:
         behind = np.maximum(behind, _pattern(cover.shape, rng) * ink * rng.uniform(0.2, 0.62) ** 2)
+    if is_cut_out and rng.random() < 0.15:
+        behind = np.maximum(behind, _panel(cover.shape, rng) * ink * rng.uniform(0.1, 0.6))
     is_ruled = not is_cut_out and rng.random() < 0.22
     picture = media.on_paper(1 - (1 - cover) * (1 - behind), rng, is_ruled, most_blur=0.9)
     zoom = rng.uniform(0.55, 1) if rng.random() < 0.5 else 1
@@ -144,7 +146,7 @@ def _stamp(layer: Grey, fonts: Path | None, rng: Generator) -> None:
     height, width = layer.shape
     centre, shade = (
         (int(rng.integers(width)), int(rng.integers(-40, height + 40))),
-        rng.integers(60, 170),
+        rng.integers(60, 200),
     )
     if rng.random() < 0.6:
         axes = tuple(rng.integers(35, 130, 2).tolist())
@@ -154,11 +156,23 @@ def _stamp(layer: Grey, fonts: Path | None, rng: Generator) -> None:
         _paste(layer, text, rng.normal(0, 15), centre[0] - 30, rng.integers(10, height - 10))
 
 
+def _panel(shape: tuple[int, ...], rng: Generator) -> np.ndarray:
+    """The tint around a cheque's amount box, which shows along a side or two of the field."""
+    top, bottom, left, right = rng.integers(2, 14, 4) * (rng.random(4) < 0.4)
+    tint = np.ones(shape, np.float32)
+    tint[top : shape[0] - bottom, left : shape[1] - right] = 0
+    return tint
+
+
 def _pattern(shape: tuple[int, ...], rng: Generator) -> np.ndarray:
     """A cheque's fine waves, hatching or speckle, from 0 to 1."""
     y, x = np.ogrid[: shape[0], : shape[1]]
     if rng.random() < 0.3:
         return media.mottle(shape, int(rng.integers(16, 70)), rng).clip(0, 2) / 2
+    if rng.random() < 0.25:
+        grain = rng.standard_normal(shape, np.float32)
+        grain = cv2.GaussianBlur(grain, (0, 0), rng.uniform(0.6, 1.4))
+        return (grain / grain.std() - rng.uniform(0, 1.8)).clip(0, 1.3)
     pattern = np.zeros(shape, np.float32)
     for _ in range(rng.integers(1, 3)):
         angle, period = rng.uniform(0, np.pi), rng.uniform(3.5, 16)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Self
 
 import cv2
 import numpy as np
@@ -12,8 +14,8 @@ from inkwise.model.ink.grey import Grey
 from inkwise.model.ink.strokes import Strokes, draw
 from inkwise.model.reading.symbols import LETTER, SIGN
 from inkwise.training.synthesis import media, printing, scribbles
-from inkwise.training.synthesis.glyphs import Hand, parse, pick, templates
-from inkwise.training.synthesis.texts import LOOKALIKES
+from inkwise.training.synthesis.glyphs import Hand, parse, pick, smooth, templates
+from inkwise.training.synthesis.texts import LOOKALIKES, SLASH
 
 HEIGHT = 40  # of a digit, in pixels
 TRACED_HEIGHT = 64
@@ -33,14 +35,17 @@ PUNCTUATION = {
 AFTER_AMOUNTS = [
     *("0,0 60,0 130,-4", "0,4 16,-6 32,6 50,-4 70,2", "0,10 40,0 90,-16", "0,0 45,0"),
     *("0,8 8,0 20,6 70,4 140,-8", "0,0 30,6 80,2", "0,22 36,8 66,-8"),
+    *("0,14 14,0 20,14 34,2 40,14 56,4 100,6", "0,0 80,4 170,0", "0,-12 30,0 70,16"),
 ]
 SIGNS = ["dollar", "dollar", "euro", "hash", "hash", "percent", "asterisk", "plus"]
 FLOURISHES = [  # what closes an amount, so that no digit can be added
-    *("66,-20 0,122", "52,-14 0,116 | 72,-14 20,116", "0,28 3,31 | 0,78 3,81"),
-    *("0,0 50,-2 | 0,22 54,20", "0,4 70,-6 | 4,24 76,12", "0,0 40,0 | 2,18 34,18"),
-    *("42,-12 0,112", "46,-8 0,112", "22,-14 2,22 2,80 22,118", "0,-14 20,22 20,80 0,118"),
+    *("0,28 3,31 | 0,78 3,81", "0,0 50,-2 | 0,22 54,20", "0,4 70,-6 | 4,24 76,12"),
+    *("0,0 40,0 | 2,18 34,18", "26,-16 0,22 0,80 26,120", "0,-16 26,22 26,80 0,120"),
     *("0,0 52,-2; 6,22; 64,18", "0,0 44,40 | 44,0 0,40", "0,34 30,0 | 18,38 48,4"),
+    *("0,0 30,36 | 30,0 0,36 | 38,0 68,36 | 68,0 38,36", "0,0 110,-4 | 0,20 116,14"),
+    *("0,50 90,44 | 56,14 30,84", "0,50 110,44 | 50,14 26,84 | 74,14 50,84"),
 ]
+SLASHES = ["66,-20 0,122", "46,-20 0,120", "90,-16 0,120", "56,-18 0,118 | 76,-18 20,118"]
 
 
 def synthetic_writer(rng: Generator) -> Writer:
@@ -49,13 +54,34 @@ def synthetic_writer(rng: Generator) -> Writer:
     return lambda digit, rng: hand.write(habits[digit], rng)
 
 
+def font_writer(fonts: Path | None, rng: Generator) -> Writer:
+    """Many fonts were traced from a real hand, and have shapes that no data set here has."""
+    available = printing.fonts_in(fonts)
+    font = available[rng.integers(len(available))]
+    return lambda digit, rng: media.cropped(printing.in_font(str(digit), font), TRACED_HEIGHT)
+
+
 @dataclass(frozen=True)
 class Handwriting:
     writer: Writer
     pen: float  # its width, as a share of a digit's height
     narrowing: float
+    sloppiness: float  # how far parts of a digit stray, as a share of its height
     retraces: bool  # whether pictures of digits are drawn anew with this pen
     is_rigid: bool  # a mouse makes a 1 as straight as a box's side, and only its height differs
+    bare_one: float | None  # the lean of a 1 that is one stroke; it can be steep as a slash's
+
+    @classmethod
+    def random(cls, writer: Writer, pen: float, rng: Generator) -> Self:
+        return cls(
+            writer,
+            pen,
+            narrowing=float(np.exp(rng.normal(-0.04, 0.23))),
+            sloppiness=rng.uniform(0, 0.05),
+            retraces=rng.random() < 0.75,
+            is_rigid=rng.random() < 0.1,
+            bare_one=rng.uniform(-0.05, 0.45) if rng.random() < 0.25 else None,
+        )
 
     def write(self, symbol: str, size: float, is_last: bool, rng: Generator) -> tuple[Grey, float]:
         """A glyph, and the row of its top. `is_last` says that no digit follows."""
@@ -68,11 +94,12 @@ class Handwriting:
             glyph = self._digit(LOOKALIKES[symbol], rng)
             size *= rng.uniform(0.5, 0.8) if symbol == "o" else 1
         elif symbol == LETTER:
-            is_letter = rng.random() < 0.8
+            is_letter = rng.random() < 0.85
             glyph = hand.write(pick(rng, "letters"), rng) if is_letter else scribbles.non_digit(rng)
             size *= rng.uniform(0.6, 1)
-        elif rng.random() < 0.6:
-            glyph = hand.write(parse(FLOURISHES[rng.integers(len(FLOURISHES))]), rng)
+        elif symbol == SLASH or rng.random() < 0.55:
+            shapes = SLASHES if symbol == SLASH else FLOURISHES
+            glyph = hand.write(parse(shapes[rng.integers(len(shapes))]), rng)
             size *= _height(glyph) * rng.uniform(0.95, 1.15)
         else:
             glyph = hand.write(templates("signs")[SIGNS[rng.integers(len(SIGNS))]], rng)
@@ -83,12 +110,15 @@ class Handwriting:
     def _digit(self, digit: int, rng: Generator) -> Shape:
         if digit == 1 and self.is_rigid:
             return [np.array([[rng.normal(0, 0.03) * (rng.random() < 0.5), 0], [0, 1]])]
+        if digit == 1 and self.bare_one is not None:
+            lean = rng.normal(self.bare_one, 0.07)
+            return [smooth(np.array([[lean, 0], [rng.normal(lean / 2, 0.03), 0.5], [0, 1]]))]
         glyph = self.writer(digit, rng)
         if isinstance(glyph, list):
             height = _height(glyph) or 1
-            hand = Hand(slant=rng.normal(0, 0.07), sloppiness=rng.uniform(0, 0.035))
+            hand = Hand(slant=rng.normal(0, 0.09), sloppiness=self.sloppiness)
             return hand.bend([stroke / height for stroke in glyph], rng)
-        glyph = _turned(glyph, rng.normal(0, 4))
+        glyph = _bent(glyph, self.sloppiness, rng)
         if self.retraces:
             glyph = _retraced(glyph, self.pen)
         return media.cropped(glyph, TRACED_HEIGHT)
@@ -111,9 +141,10 @@ class Print:
     seed: int
 
     def write(self, symbol: str, size: float, is_last: bool, rng: Generator) -> tuple[Grey, float]:
-        letters = "".join(filter(str.isalpha, printing.LETTERS)) + "aeeiinsstgbBDGS"
-        choices = {LETTER: letters, SIGN: "$$#=//*:%+()"}.get(symbol, symbol)
+        letters = "".join(filter(str.isalpha, printing.LETTERS)) + "aaeeeiinnrssttgbzBDGS"
+        choices = {LETTER: letters, SIGN: "$$#=*:%+()"}.get(symbol, symbol)
         character = choices[rng.integers(len(choices))]
+        character = character.lower() if self.seed % 3 else character.upper()
         available = printing.fonts_in(self.fonts)
         font = available[self.seed % len(available)]
         (_, top, _, bottom), own_top = font.getbbox("8"), font.getbbox(character)[1]
@@ -127,12 +158,20 @@ def _height(strokes: Strokes) -> float:
     return float(np.ptp(np.concatenate(strokes)[:, 1]))
 
 
-def _turned(glyph: Grey, degrees: float) -> Grey:
-    """With a margin, and TRACED_HEIGHT pixels long."""
-    side, middle = TRACED_HEIGHT + 24, (glyph.shape[1] / 2, len(glyph) / 2)
-    turn = cv2.getRotationMatrix2D(middle, degrees, TRACED_HEIGHT / max(glyph.shape))
-    turn[:, 2] += side / 2 - np.array(middle)
-    return cv2.warpAffine(glyph, turn, (side, side), flags=cv2.INTER_CUBIC)
+def _bent(glyph: Grey, sloppiness: float, rng: Generator) -> Grey:
+    """Turned and warped a little; with a margin, and TRACED_HEIGHT pixels long."""
+    side, zoom = TRACED_HEIGHT + 32, TRACED_HEIGHT / max(glyph.shape)
+    turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 5), 1 / zoom)[:, :2]
+    places = cv2.transform(_grid(side), np.column_stack([turn, np.divide(glyph.shape[::-1], 2)]))
+    strays = rng.standard_normal((4, 4, 2), np.float32) * (sloppiness * TRACED_HEIGHT / zoom)
+    places += cv2.resize(strays, (side, side), interpolation=cv2.INTER_CUBIC)
+    return cv2.remap(glyph, places, np.empty(0), cv2.INTER_CUBIC)
+
+
+@cache
+def _grid(side: int) -> np.ndarray:
+    """Each pixel's x and y, from the middle."""
+    return np.dstack(np.meshgrid(*[np.arange(side, dtype=np.float32) - side / 2] * 2))
 
 
 def _retraced(glyph: Grey, pen: float) -> Grey:
@@ -152,7 +191,7 @@ def _inked(glyph: Shape, height: float, narrowing: float, pen: float) -> Grey:
     if isinstance(glyph, list):
         strokes = [stroke * (narrowing, 1) for stroke in glyph]
         wide, high = np.ptp(np.concatenate(strokes), axis=0) + 1e-6
-        longest = np.clip(HEIGHT * height * max(1, wide / high), 1, 1.7 * HEIGHT)
+        longest = np.clip(HEIGHT * height * max(1, wide / high), 1, 2.4 * HEIGHT)
         # Drawn at twice the size, because OpenCV's pens come in whole pixels.
         large = 255 - draw(strokes, round(2 * longest), pen * HEIGHT / longest, 2 / longest)
         return media.cropped(large, max(2, round(longest + pen * HEIGHT)))

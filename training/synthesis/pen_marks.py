@@ -1,0 +1,110 @@
+"""What a pen leaves besides the glyphs: joins, tails, underlines, stray dots and skips."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from inkwise.model.ink.grey import Grey
+from inkwise.training.synthesis.glyphs import smooth
+from inkwise.training.synthesis.lettering import HEIGHT
+
+Point = tuple[float, float]
+
+
+class Placed(NamedTuple):
+    symbol: str
+    glyph: Grey
+    x: int
+    y: int
+
+    def ink_near(self, place: Point) -> np.ndarray:
+        """`place` is in shares of the glyph's width and height."""
+        points = np.argwhere(self.glyph >= self.glyph.max() / 2)[:, ::-1]
+        target = np.multiply(self.glyph.shape[::-1], place)
+        return points[np.square(points - target).sum(axis=1).argmin()] + (self.x, self.y)
+
+
+class Path(NamedTuple):
+    """Where a pen enters a digit and leaves it, where it heads, and how readily it stays down."""
+
+    entry: Point
+    exit: Point
+    heading: Point
+    eagerness: float
+
+
+PATHS = {
+    "0": Path((0.4, 0), (0.8, 0), (0.4, -0.05), 0.9),
+    "1": Path((0.7, 0), (0.5, 1), (0.14, -0.1), 0.15),
+    "2": Path((0.1, 0.1), (1, 1), (0.5, 0), 0.7),
+    "3": Path((0.1, 0.1), (0, 0.9), (-0.15, -0.05), 0.2),
+    "4": Path((0.4, 0), (1, 0.6), (0.4, -0.05), 0.45),
+    "5": Path((0.3, 0), (1, 0), (0.75, -0.12), 0.9),
+    "6": Path((0.7, 0), (1, 0.7), (0.25, -0.02), 0.5),
+    "7": Path((0, 0), (1, 0.55), (0.3, -0.05), 0.6),
+    "8": Path((0.7, 0), (1, 0), (0.3, -0.2), 0.7),
+    "9": Path((0.8, 0), (0.6, 1), (0.12, -0.06), 0.25),
+}
+
+
+def add_pen_marks(strip: Grey, placed: list[Placed], pen: float, rng: Generator) -> None:
+    """`pen` is its width, as a share of a digit's height."""
+    joining = rng.uniform(0.4, 1.1) * (rng.random() < 0.33)
+    dragging = rng.uniform(0.2, 0.7) * (rng.random() < 0.05)
+    haste = rng.uniform(0.2, 0.8) * (rng.random() < 0.35)
+    curves = []
+    for left, right in pairwise(placed):
+        if (left.symbol + right.symbol).isdigit():
+            eagerness = PATHS[left.symbol].eagerness * (1.6 if right.symbol == "0" else 0.8)
+            if rng.random() < max(dragging, joining * eagerness):
+                curves.append(_join(left, right, rng))
+    for own in placed:
+        if own.symbol.isdigit() and rng.random() < haste:
+            curves.append(_tail(own, own is placed[-1], rng))
+        if own.symbol.isdigit() and rng.random() < haste / 2:
+            start = own.ink_near(PATHS[own.symbol].entry)
+            curves.append([start, start + HEIGHT * rng.normal((-0.05, 0.04), 0.05)])
+    left, right = placed[0].x, placed[-1].x + placed[-1].glyph.shape[1]
+    top, bottom = min(own.y for own in placed), max(own.y + len(own.glyph) for own in placed)
+    if rng.random() < 0.03 and len(placed) > 1:
+        across = np.linspace(left, right, 3) + rng.normal(0, 8, 3)
+        curves.append(list(np.column_stack([across, bottom + rng.normal(4, 3, 3)])))
+    if rng.random() < 0.06:  # too high to be a point
+        dot = np.array([rng.uniform(left - 8, right + 8), top + rng.uniform(-14, 8)])
+        curves.append([dot, dot + rng.normal(0, 2, 2)])
+    _draw(strip, curves, pen, rng)
+    for _ in range(rng.integers(1, 2 * len(placed) + 1) * (rng.random() < 0.1)):
+        skip = placed[rng.integers(len(placed))]
+        if len(skip.glyph) > HEIGHT / 2:
+            cv2.circle(strip, skip.ink_near((rng.random(), rng.random())).tolist(), 2, 0, -1)
+
+
+def _join(left: Placed, right: Placed, rng: Generator) -> list[np.ndarray]:
+    start = left.ink_near(PATHS[left.symbol].exit)
+    end = right.ink_near(tuple(rng.normal(PATHS[right.symbol].entry, (0.15, 0.08))))
+    points = [start, (start + end) / 2 + (0, rng.normal(1.5, 3)), end]
+    if left.symbol == "0" and rng.random() < 0.5:  # the pen cuts across the zero's top
+        points.insert(0, left.ink_near((0.15, rng.uniform(0, 0.35))) + 1)
+    return points
+
+
+def _tail(own: Placed, is_last: bool, rng: Generator) -> list[np.ndarray]:
+    """The last digit's may run on, to close an amount."""
+    path = PATHS[own.symbol]
+    start, reach = own.ink_near(path.exit), rng.uniform(0.4, 1.2) * len(own.glyph)
+    heading = reach * rng.normal(path.heading, 0.05)
+    if is_last and path.eagerness > 0.4 and rng.random() < 0.4:
+        heading[0] *= rng.uniform(1.5, 3)
+    return [start, start + heading / 2 + rng.normal(0, 1, 2), start + heading]
+
+
+def _draw(strip: Grey, curves: list[list[np.ndarray]], pen: float, rng: Generator) -> None:
+    layer = np.zeros_like(strip)
+    lines = [(smooth(np.array(points, float)) * 8).astype(np.int32) for points in curves]
+    thickness = max(1, round(pen * HEIGHT * rng.uniform(0.4, 0.85)))
+    shade = min(255, int(rng.integers(140, 340)))
+    cv2.polylines(layer, lines, False, shade, thickness, cv2.LINE_AA, 3)
+    np.maximum(strip, layer, out=strip)
