@@ -1,6 +1,5 @@
 """A line reader's examples, composed from single digits."""
 
-from collections import defaultdict
 from functools import cache, partial
 from typing import Any
 
@@ -8,23 +7,23 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inkwise.model.answers import DIGITS, SEVERAL_DIGITS
+from inkwise.model.answers import SEVERAL_DIGITS
 from inkwise.model.errors import BadInput
 from inkwise.model.ink.grey import Grey
-from inkwise.model.normalise import Normaliser
 from inkwise.model.normalise.framing import LINE_MARGIN
 from inkwise.model.reading.field import as_field
 from inkwise.model.reading.layout import Region, find_lines
 from inkwise.model.reading.symbols import SYMBOLS
 from inkwise.training.data.examples import PLACE_SCALE, Examples, Note, cached, fingerprint
+from inkwise.training.data.hands import Hands, hands_in
 from inkwise.training.data.packing import packed
 from inkwise.training.data.prepare import SYNTHETIC, Split, hold_back
 from inkwise.training.data.readers import read_samples, resolve
 from inkwise.training.data.sample import Sample
 from inkwise.training.progress import console, tracked
 from inkwise.training.recipe import Recipe
-from inkwise.training.synthesis.lettering import Shape, Writer, font_writer, synthetic_writer
-from inkwise.training.synthesis.lines import write_line
+from inkwise.training.synthesis.lettering import Writer, font_writer, synthetic_writer
+from inkwise.training.synthesis.lines import WrittenLine, doodle, write_line
 
 MOST_SYMBOLS = 20
 BLOCK = 2_000
@@ -32,10 +31,7 @@ OWN_LINES_SHARE = 0.2  # a few real lines are repeated until they weigh this muc
 PRINTED_SHARE = 0.11
 FONT_HAND_SHARE = 0.1  # of the rest, if there are fonts
 FIELD_SHARE = 0.35  # of lines, seen as the reader's second look sees them
-FULL_INK = 280  # past white, so that more than the darkest pixel is solid
-HAND_SIZE = 400  # digits of unknown writers are grouped by their slant into hands of this many
-
-Hands = list[Writer]
+DOODLE_SHARE = 0.035  # of lines, if the data has drawings that are no digits
 
 
 def prepare_lines(recipe: Recipe) -> Split:
@@ -50,14 +46,12 @@ def prepare_lines(recipe: Recipe) -> Split:
         return [read_samples(path, "train") for path in paths]
 
     @cache
-    def sources() -> list[dict[bool, Hands]]:
-        rng = np.random.default_rng(data.seed)
-        return [_writers(own, data.validation_share, rng) for own in samples()]
+    def hands() -> dict[bool, Hands]:
+        return hands_in(samples(), data.validation_share, np.random.default_rng(data.seed))
 
     def make(block: int, size: int, held_back: bool, note: Note) -> Examples:
         rng = np.random.default_rng([data.seed, block, held_back])
-        real = [source[held_back] for source in sources() if source[held_back]]
-        rows = ((*_line(real, recipe, rng), held_back) for _ in range(size))
+        rows = ((*_line(hands()[held_back], recipe, rng), held_back) for _ in range(size))
         made = Examples.collect(rows, recipe.network.input_shape)
         return made if held_back else packed(made, rng)
 
@@ -123,71 +117,25 @@ def _fitted(image: Grey, recipe: Recipe, most_squeeze: float) -> Grey | None:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA) if fits else None
 
 
-def _writers(samples: list[Sample], share: float, rng: Generator) -> dict[bool, Hands]:
-    """The hands in a data set: those to train on, and those held back."""
-    samples = [sample for sample in samples if sample.class_id < DIGITS]
-    hands: dict[bool, defaultdict[object, list[Sample]]] = {
-        k: defaultdict(list) for k in (False, True)
-    }
-    if samples:
-        slant_rank = np.argsort(np.argsort([_slant(sample) for sample in samples]))
-        for sample, held, rank in zip(
-            samples, hold_back(samples, share, rng), slant_rank, strict=True
-        ):
-            among = HAND_SIZE * (10 if held else 1)  # few are held back, so those lie further apart
-            hands[bool(held)][sample.writer or rank // among].append(sample)
-    return {held: [_writer(own) for own in group.values()] for held, group in hands.items()}
-
-
-def _slant(sample: Sample) -> float:
-    if not isinstance(sample.stored, np.ndarray) or sample.stored.ndim != 2:
-        return 0
-    moments = cv2.moments(sample.stored.astype(np.float32))
-    return moments["mu11"] / (moments["mu02"] or 1)
-
-
-def _writer(samples: list[Sample]) -> Writer:
-    by_digit = defaultdict(list)
-    for sample in samples:
-        by_digit[sample.class_id].append(sample)
-
-    @cache
-    def glyph(digit: int, place: int) -> Shape | None:
-        sample = by_digit[digit][place]
-        if isinstance(sample.stored, list):
-            return sample.stored or None
-        try:
-            _, lifted = sample.normalised(Normaliser())
-        except BadInput as error:
-            console.print(f"Skipped {error}")
-            return None
-        return (
-            None if lifted is None else cv2.convertScaleAbs(lifted, alpha=FULL_INK / lifted.max())
-        )
-
-    def write(digit: int, rng: Generator) -> Shape:
-        own = glyph(digit, int(rng.integers(len(by_digit[digit])))) if by_digit[digit] else None
-        return synthetic_writer(rng)(digit, rng) if own is None else own
-
-    return write
-
-
-def _line(real: list[Hands], recipe: Recipe, rng: Generator) -> tuple[Grey | None, np.ndarray]:
-    """A normalised line, its symbols and their centres. None if the layout step lost part of it."""
+def _written(hands: Hands, recipe: Recipe, rng: Generator) -> WrittenLine:
+    data, (height, width) = recipe.data, recipe.network.input_shape
     writer: Writer | None
+    if hands.doodles and rng.random() < DOODLE_SHARE:
+        return doodle(hands.doodles[rng.integers(len(hands.doodles))], rng)
     if rng.random() < PRINTED_SHARE:
         writer = None
-    elif recipe.data.fonts and rng.random() < FONT_HAND_SHARE:
-        writer = font_writer(recipe.data.fonts, rng)
-    elif not real or rng.random() < recipe.data.synthetic_share:
+    elif data.fonts and rng.random() < FONT_HAND_SHARE:
+        writer = font_writer(data.fonts, rng)
+    elif not hands.writers or rng.random() < data.synthetic_share:
         writer = synthetic_writer(rng)
     else:
-        weights = np.sqrt([len(source) for source in real])
-        source = real[rng.choice(len(real), p=weights / weights.sum())]
-        writer = source[rng.integers(len(source))]
-    height, width = recipe.network.input_shape
-    longest = width / (height * recipe.normaliser.fill) + 0.3
-    written = write_line(writer, recipe.data.fonts, longest, rng)
+        writer = hands.any_writer(rng)
+    return write_line(writer, data.fonts, width / (height * recipe.normaliser.fill) + 0.3, rng)
+
+
+def _line(hands: Hands, recipe: Recipe, rng: Generator) -> tuple[Grey | None, np.ndarray]:
+    """A normalised line, its symbols and their centres. None if the layout step lost part of it."""
+    written, width = _written(hands, recipe, rng), recipe.network.input_shape[1]
     labels = np.full((2, MOST_SYMBOLS), -1)
     region = (as_field if rng.random() < FIELD_SHARE else _main_region)(written.picture)
     if not region or len(written.symbols) > MOST_SYMBOLS:

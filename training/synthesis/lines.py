@@ -9,8 +9,10 @@ import numpy as np
 from numpy.random import Generator
 
 from inkwise.model.ink.grey import Grey, square
+from inkwise.model.ink.strokes import Strokes
 from inkwise.model.reading.symbols import LETTER
-from inkwise.training.synthesis import forms
+from inkwise.training.synthesis import forms, media
+from inkwise.training.synthesis.glyphs import Hand
 from inkwise.training.synthesis.lettering import HEIGHT, Handwriting, Print, Writer
 from inkwise.training.synthesis.pen_marks import Placed, add_pen_marks
 from inkwise.training.synthesis.texts import LOOKALIKES, RAISED, any_text, as_read
@@ -94,6 +96,17 @@ def write_line(
     centres = np.array([[(x + g.shape[1] / 2, y + len(g) / 2) for _, g, x, y in placed]])
     centres = cv2.transform(cv2.transform(centres, shear), move)[0]
     return WrittenLine(picture, symbols, centres[: len(symbols)])
+
+
+def doodle(strokes: Strokes, rng: Generator) -> WrittenLine:
+    """A drawing that is no number, which a reader is to take for one letter."""
+    points = np.concatenate(strokes)
+    hand = Hand(slant=rng.normal(0, 0.1), width=rng.choice([-1, 1]) * rng.uniform(0.8, 1.25))
+    bent = hand.bend([(s - points[0]) / (np.ptp(points, axis=0).max() or 1) for s in strokes], rng)
+    picture = media.with_any_pen(bent, rng)
+    if rng.random() < 0.3:
+        picture = media.photographed(picture, rng)
+    return WrittenLine(picture, LETTER, np.array([picture.shape[::-1]]) / 2)
 
 
 def _set_out(

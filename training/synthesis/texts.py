@@ -24,6 +24,8 @@ def any_text(rng: Generator, word_share: float) -> str:
         digits[0] = 1
     if rng.random() < 0.25:  # round amounts
         digits[rng.integers(len(digits)) + (rng.random() < 0.9) :][:4] = 0
+    if rng.random() < 0.015:  # a run, whose digits have to be counted
+        digits[rng.integers(len(digits)) :] = rng.choice([1, digits[0]])
     text = "".join(map(str, digits))
     if kind < 0.28:
         for _ in range(1 + (rng.random() < 0.2)):
