@@ -8,10 +8,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from inkwise.app import metrics
 from inkwise.app.problems import Overloaded, TooSlow, as_response
 from inkwise.app.settings import Settings
-from inkwise.model.errors import InkwiseError
+from inkwise.model.errors import BadInput, InkwiseError
 from inkwise.model.ink.decode import check_bytes
 
 BUSY = "The server is too busy. Try again in a second."
+COMPRESSED = "A compressed body is not supported. Send it without Content-Encoding."
 SECONDS_UNWATCHED = 0.1  # most requests end sooner, and are spared the cost of watching
 
 
@@ -30,8 +31,10 @@ class Admission:
         settings, chunks, size = self.settings, [], 0
         try:
             try:
-                declared = next((v for k, v in scope["headers"] if k == b"content-length"), 0)
-                check_bytes(int(declared), settings)
+                headers = dict(scope["headers"])
+                check_bytes(int(headers.get(b"content-length", 0)), settings)
+                if headers.get(b"content-encoding", b"identity").lower() != b"identity":
+                    raise BadInput(COMPRESSED)
                 message: Message = {"more_body": True}
                 while message.get("more_body"):
                     if self._is_full():

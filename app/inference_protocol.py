@@ -63,8 +63,6 @@ async def model_ready(request: Request) -> dict[str, Any]:
 async def infer(request: Request) -> Response:
     service: Service = request.app.state.service
     recognizer, body = _model(request), await request.body()
-    if request.headers.get("content-encoding", "identity") != "identity":
-        raise BadInput("A compressed body is not supported. Send it without Content-Encoding.")
     call, values = await service.on_thread(
         partial(tensors.parse, body, request.headers.get(tensors.HEADER_LENGTH), service.settings)
     )

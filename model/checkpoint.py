@@ -68,6 +68,10 @@ def check_fit(spec: NetworkSpec, normaliser: Normaliser) -> None:
             f"the last layer ({spec.plan[-1].name}) needs 10 features, "
             f"12 to refuse non-digits, or {len(SYMBOLS)} to read lines"
         )
+    elif any(getattr(layer, "backwards", False) for layer in spec.layers):
+        raise ValueError(
+            "only a line reader's layers go backwards: a digit is read at the last step"
+        )
     elif spec.input_shape != (normaliser.size,) * 2:
         raise ValueError("network.input_shape must be normaliser.size both ways")
 

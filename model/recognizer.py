@@ -103,8 +103,8 @@ class Recognizer:
     ) -> Reading:
         """Every number in a picture, a drawing or a PDF. It needs a line reader: `number`."""
         self.expect(reads_lines=True)
-        lines = self._reader.read(to_document(source, limits), min_confidence, limits, with_steps)
-        return Reading.of(self.name, self.checkpoint.version, lines)
+        pages = self._reader.read(to_document(source, limits), min_confidence, limits, with_steps)
+        return Reading.of(self.name, self.checkpoint.version, list(pages))
 
     def expect(self, reads_lines: bool) -> None:
         """Refuse a call that is meant for the other kind of model."""

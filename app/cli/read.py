@@ -5,7 +5,6 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,7 +16,7 @@ from inkwise.model.errors import BadInput
 from inkwise.training.options import DeviceOption, JsonOption, OverwriteOption, check_writable
 
 if TYPE_CHECKING:
-    from inkwise.model.reading.results import Reading
+    from inkwise.model.reading.results import Line, Reading
 
 COLUMNS = ("file", "page", "line", "text", "status", "confidence", "error")
 
@@ -41,11 +40,13 @@ def read(
     """Read whole numbers and pages. Exits with 1 if a file could not be read."""
     from inkwise.app.settings import load_settings
     from inkwise.model.recognizer import Recognizer
+    from inkwise.model.runtime import use_one_core
     from inkwise.training.progress import tracked
 
     if table:
         check_writable(table, overwrite)
     files, limits = list(pictures(paths, ".pdf")), load_settings()
+    use_one_core()  # a line is too small a job to share
     recognizer, failed = Recognizer(model, device), False
     # Row by row, so that an interruption keeps what was read. The byte-order mark is for Excel.
     if table:
@@ -66,18 +67,29 @@ def read(
             elif isinstance(answer, BadInput):
                 typer.echo(f"{name}: {answer}", err=True)
             elif not table:
-                told = [f"{n.text} ({n.status}, {n.confidence:.1%})" for n in answer.lines]
-                print(*(f"{name}: {line}" for line in told or [answer.status]), sep="\n")
+                print(*_told(name, answer), sep="\n")
     raise typer.Exit(int(failed))
+
+
+def _by_page(answer: "Reading") -> Iterator[tuple[int, str, list["Line"]]]:
+    for page, status in enumerate(answer.pages, 1):
+        yield page, status, [line for line in answer.lines if line.page == page]
+
+
+def _told(name: str, answer: "Reading") -> Iterator[str]:
+    for page, status, lines in _by_page(answer):
+        place = f"{name}, page {page}" if len(answer.pages) > 1 else name
+        told = [f"{line.text} ({line.status}, {line.confidence:.1%})" for line in lines]
+        yield from (f"{place}: {line}" for line in told or [status])
 
 
 def _rows(answer: "Reading | BadInput") -> Iterator[dict[str, object]]:
     if isinstance(answer, BadInput):
         yield {"status": "error", "error": str(answer).encode(errors="replace").decode()}
         return
-    if not answer.lines:
-        yield {"status": answer.status}
-    for page, lines in groupby(answer.lines, lambda line: line.page):
+    for page, status, lines in _by_page(answer):
+        if not lines:
+            yield {"page": page, "status": status}
         for place, line in enumerate(lines, 1):
             for n in line.numbers:
                 found = {"text": n.text, "status": n.status, "confidence": n.confidence}

@@ -6,30 +6,25 @@ import cv2
 import numpy as np
 
 from inkwise.model.ink.document import Page
-from inkwise.model.normalise.framing import INK_LEVEL, LINE_MARGIN
-from inkwise.model.reading.layout import Region
+from inkwise.model.reading.region import Region
 
 
-def glyph_boxes(region: Region, page: Page, centres: list[float], width: int) -> list[list[float]]:
-    """From their centres in the network's input, which is `width` wide.
+def glyph_boxes(region: Region, page: Page, places: list[float]) -> list[list[float]]:
+    """From their centres, as shares of the region's width.
 
     Neighbours are parted at the emptiest column between them, and each box is fitted to its ink.
     """
-    inked = (region.darkness > INK_LEVEL * int(region.darkness.max())).view(np.uint8)
-    height, columns = inked.shape
-    zoom = columns / max(1, width - 2 * LINE_MARGIN)
-    places = np.clip((np.array(centres) - LINE_MARGIN) * zoom, 0, columns - 1).astype(int).tolist()
-    ink = inked.sum(axis=0)
-    cuts = [
-        a + int(np.argmin(ink[a : b + 1] + np.abs(np.linspace(-1, 1, b + 1 - a)) ** 2 * height / 8))
-        for a, b in pairwise(places)
-    ]
-    boxes = []
-    for left, right in pairwise([0, *cuts, columns]):
-        x, y, w, h = cv2.boundingRect(inked[:, left : max(right, left + 1)])
-        corners = np.array([[left + x + dx, y + dy, 1] for dx in (0, w) for dy in (0, h or height)])
-        on_page = np.clip(corners @ region.to_page.T, 0, page.grey.shape[::-1])
-        in_source = on_page * page.scale + page.origin
-        box = np.concatenate([in_source.min(axis=0), in_source.max(axis=0)]).tolist()
-        boxes.append([float(f"{edge:.9g}") if page.is_drawing else round(edge) for edge in box])
-    return boxes
+    height, width = region.inked.shape
+    ink, columns = region.inked.sum(axis=0), np.arange(width)
+    centres = [min(max(0, int(place * width)), width - 1) for place in places]
+    midway = np.interp(columns, centres, range(len(centres))) % 1 - 0.5
+    cost = ink + midway**2 * (height / 2)
+    cuts = [a + int(cost[a : b + 1].argmin()) for a, b in pairwise(centres)]
+    corners = []
+    for left, right in pairwise([0, *cuts, width]):
+        x, y, w, h = cv2.boundingRect(region.inked[:, left : max(right, left + 1)])
+        corners.append([(left + x + dx, y + dy, 1) for dx in (0, w) for dy in (0, h or height)])
+    on_page = np.minimum(np.maximum(corners @ region.to_page.T, 0), page.grey.shape[::-1])
+    in_source = on_page * page.scale + page.origin
+    boxes = np.hstack([in_source.min(axis=1), in_source.max(axis=1)]).tolist()
+    return [[float(f"{e:.9g}") if page.is_drawing else round(e) for e in box] for box in boxes]

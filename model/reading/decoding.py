@@ -6,6 +6,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -49,6 +50,7 @@ class Decoded:
     glyphs: list[Glyph]  # all that was seen, digits or not
 
 
+@lru_cache(256)
 def number_in(written: str) -> str:
     """The number that a string of symbols holds, without the signs around it."""
     found = NUMBER.search(written)
@@ -106,20 +108,25 @@ def _likely_ways(chances: np.ndarray) -> list[Way]:
     """
     is_busy = chances[:, :GAP_ID].max(axis=1) > UNLIKELY
     is_heard = is_busy | np.append(False, is_busy[:-1])  # of several gaps, the first will do
-    beam = {("", GAP): Way("", (), float(chances[~is_heard, GAP_ID].prod()))}
-    for step in np.flatnonzero(is_heard).tolist():
-        row = zip(chances[step].tolist(), SYMBOLS, strict=True)
-        options = sorted((option for option in row if option[0] > UNLIKELY), reverse=True)
-        grown: dict[tuple[str, str], Way] = {}
-        for (_, last), (written, steps, so_far) in beam.items():
-            for chance, symbol in options:
+    options: defaultdict[int, list[tuple[float, str]]] = defaultdict(list)
+    likely = np.nonzero(is_heard[:, None] & (chances > UNLIKELY))
+    for step, place, chance in zip(*(v.tolist() for v in (*likely, chances[likely])), strict=True):
+        options[step].append((chance, SYMBOLS[place]))
+    beam = [(float(chances[~is_heard, GAP_ID].prod()), "", GAP, tuple[int, ...]())]
+    for step, own in options.items():
+        own.sort(reverse=True)
+        least = UNLIKELY * beam[0][0] * own[0][0]
+        grown: dict[tuple[str, str], tuple[float, tuple[int, ...]]] = {}
+        for so_far, written, last, steps in beam:
+            for chance, symbol in own:
+                if so_far * chance < least:
+                    break
                 is_new = symbol not in (GAP, last)
                 key = written + symbol * is_new, symbol
-                way = grown.get(key) or Way(key[0], steps + (step,) * is_new, 0)
-                grown[key] = Way(way.written, way.steps, way.chance + so_far * chance)
-        ranked = sorted(grown.items(), key=lambda item: -item[1].chance)[:BEAM]
-        beam = {key: way for key, way in ranked if way.chance >= UNLIKELY * ranked[0][1].chance}
-    return list(beam.values())
+                before, first_steps = grown.get(key) or (0, steps + (step,) * is_new)
+                grown[key] = before + so_far * chance, first_steps
+        beam = sorted([(p, *key, steps) for key, (p, steps) in grown.items()], reverse=True)[:BEAM]
+    return [Way(written, steps, chance) for chance, written, _, steps in beam]
 
 
 def _glyph(chances: np.ndarray, symbol: str, step: int, in_number: bool) -> Glyph:

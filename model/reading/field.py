@@ -11,7 +11,7 @@ from inkwise.model.ink.grey import Grey, shrink_by
 from inkwise.model.normalise.framing import INK_LEVEL
 from inkwise.model.normalise.paper import lift_ink
 from inkwise.model.reading.bands import SMALLEST_TEXT
-from inkwise.model.reading.layout import Region
+from inkwise.model.reading.region import Region
 
 TALLEST = 200  # pixels; a larger picture is scaled down
 

@@ -1,6 +1,6 @@
 """A page's rulings, tables and boxes: lines too long to be strokes of the text between them."""
 
-from statistics import median_low
+from statistics import median, median_low
 
 import cv2
 import numpy as np
@@ -42,15 +42,15 @@ def without_borders(darkness: Grey, inked: Grey) -> Grey:
         upright = _straight(band, 0.85 * height, upright=True)
         if not upright.any():
             continue
-        near = cv2.dilate(upright, np.ones((1, 3), np.uint8))
         _, _, boxes, _ = cv2.connectedComponentsWithStats(_marks_without(band, upright))
         _, starts, _, heights, _ = boxes[1:][boxes[1:, cv2.CC_STAT_HEIGHT] > 0.4 * height].T
         if not len(starts):
             continue
         above, below = starts / height, 1 - (starts + heights) / height
-        is_past_most = min(np.median(above), np.median(below)) > OVERSHOOT
+        is_past_most = min(median(above), median(below)) > OVERSHOOT
         is_one_of_many = len(runs(upright.any(axis=0))) > len(starts)  # as a comb's are
         if is_past_most and (is_one_of_many or min(above.min(), below.min()) > OVERSHOOT):
+            near = cv2.dilate(upright, np.ones((1, 3), np.uint8))
             rest[top:bottom] *= 1 - (near & ~_is_part_of_a_digit(band, upright))
     return rest
 

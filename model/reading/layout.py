@@ -1,7 +1,6 @@
 """Where a page's numbers are."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -11,33 +10,11 @@ from inkwise.model.normalise.framing import INK_LEVEL, isolate
 from inkwise.model.normalise.paper import FAINTEST_INK
 from inkwise.model.normalise.rulings import erase_rulings
 from inkwise.model.reading import bands
+from inkwise.model.reading.columns import Piece, lines_in
 from inkwise.model.reading.grid import is_remnant, without_borders, without_grid
+from inkwise.model.reading.region import Region, moved
 from inkwise.model.reading.sheet import lift_page
 from inkwise.model.reading.skew import skew_of, turned
-
-
-@dataclass(frozen=True)
-class Region:
-    """One number or word."""
-
-    darkness: Grey
-    to_page: np.ndarray  # (2, 3): from this crop's pixels to the page's
-    unerased: Grey | None = None  # the same crop with the level lines that ran through it
-
-    def parted(self, between: list[tuple[float, float]]) -> list["Region"]:
-        """Cut in the widest gap within each of these stretches, which are shares of its width."""
-        inked = (self.darkness > INK_LEVEL * int(self.darkness.max())).view(np.uint8)
-        width, gaps, cuts = inked.shape[1], bands.runs(~inked.any(axis=0)), set()
-        for start, end in between:
-            if own := [(b - a, a) for a, b in gaps if start < (a + b) / 2 / width < end]:
-                cuts.add(max(own)[1])
-        parts = []
-        for left, right in pairwise(sorted({0, *cuts, width})):
-            x, y, w, h = cv2.boundingRect(inked[:, left:right])
-            crop = np.s_[y : y + h, left + x : left + x + w]
-            unerased = None if self.unerased is None else self.unerased[crop]
-            parts.append(Region(self.darkness[crop], _moved(self.to_page, left + x, y), unerased))
-        return [part for part in parts if len(part.darkness) >= bands.SMALLEST_TEXT]
 
 
 def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
@@ -53,7 +30,7 @@ def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
         if not found:
             return []
         if not _has_leading_point(inked, *found):
-            return [[Region(found[0], _moved(to_page, *found[1]))]]
+            return [[Region(found[0], moved(to_page, *found[1]))]]
     else:
         if angle := skew_of(inked, width, height):
             (darkness, to_page), (lifted, _) = turned(darkness, angle), turned(lifted, angle)
@@ -62,18 +39,19 @@ def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
         inked = bands.without_specks(_inked(darkness, faintest))
     erased = cv2.subtract(lifted, darkness) > faintest
     faint = 0.6 * int(lifted.max()) if erased.mean() > 0.02 else 0  # on a ruled page, as a ruling
-    lines = []
-    for top, bottom in bands.bands(inked)[0]:
-        band, line = inked[top:bottom], []
-        rules = [left for left, _ in bands.runs(erased[top:bottom].mean(axis=0) > 0.7)]
+
+    def regions(piece: Piece) -> Iterator[Region]:
+        band, x, y = inked[piece], piece.columns.start, piece.rows.start
+        rules = [left for left, _ in bands.runs(erased[piece].mean(axis=0) > 0.7)]
         groups = bands.groups(band, rules)
         for left, right in groups if split or not groups else [(groups[0][0], groups[-1][1])]:
-            upper, lower = bands.writing_rows(band[:, left:right])
-            crop = np.s_[top + upper : top + lower, left:right]
+            top, bottom = bands.writing_rows(band[:, left:right])
+            crop = np.s_[y + top : y + bottom, x + left : x + right]
             if not is_remnant(inked, lifted, erased, faint, *crop):
                 unerased = _with_level_lines(darkness[crop], lifted[crop], erased[crop])
-                line.append(Region(darkness[crop], _moved(to_page, left, top + upper), unerased))
-        lines.append(line)
+                yield Region(darkness[crop], moved(to_page, x + left, y + top), unerased)
+
+    lines = ([region for piece in line for region in regions(piece)] for line in lines_in(inked))
     return [line for line in lines if line]
 
 
@@ -100,10 +78,6 @@ def _with_level_lines(darkness: Grey, lifted: Grey, erased: np.ndarray) -> Grey 
 
 def _is_legible(inked: np.ndarray) -> bool:
     return bool(inked.any(axis=1).sum() >= bands.LEGIBLE)
-
-
-def _moved(to_page: np.ndarray, x: int, y: int) -> np.ndarray:
-    return np.column_stack([to_page[:, :2], to_page @ (x, y, 1)])
 
 
 def _inked(darkness: Grey, faintest: float) -> Grey:

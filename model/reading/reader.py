@@ -15,8 +15,9 @@ from inkwise.model.limits import Limits
 from inkwise.model.programs import Compiler, Program
 from inkwise.model.reading.decoding import decode
 from inkwise.model.reading.field import as_field
-from inkwise.model.reading.layout import Region, find_lines
+from inkwise.model.reading.layout import find_lines
 from inkwise.model.reading.looks import tidied, widened
+from inkwise.model.reading.region import Region
 from inkwise.model.reading.results import Line
 from inkwise.model.reading.spaces import spaces_in
 from inkwise.model.reading.symbols import WIDEST_LINE
@@ -48,9 +49,9 @@ class LineReader:
 
     def read(
         self, document: Document, min_confidence: float, limits: Limits, with_steps: bool
-    ) -> list[Line]:
+    ) -> Iterator[list[Line]]:
+        """The lines of each page."""
         enough = max(min_confidence, self.header.calibration.ok_confidence)
-        lines = []
         for page_number, page in enumerate(document.pages, 1):
             found = find_lines(page.grey)
             if (count := sum(map(len, found))) > limits.max_marks:
@@ -58,10 +59,10 @@ class LineReader:
                     f"Page {page_number} has {count:,} numbers and words, and the limit is "
                     f"{limits.max_marks:,}. Cut it into parts."
                 )
-            for looks in self._read_page(page, found):
-                numbers = [look.as_number(page, enough, with_steps) for look in looks]
-                lines.append(Line.of(page_number, numbers))
-        return lines
+            yield [
+                Line.of(page_number, [look.as_number(page, enough, with_steps) for look in looks])
+                for looks in self._read_page(page, found)
+            ]
 
     def _read_page(self, page: Page, found: list[list[Region]]) -> list[list[Look]]:
         """What is doubtful is looked at again; if the page holds little, also as one field."""

@@ -67,10 +67,13 @@ class Reading:
     text: str
     confidence: float
     lines: list[Line]
+    pages: list[Status]
 
     @classmethod
-    def of(cls, model: str, version: str, lines: list[Line]) -> Self:
-        return cls(model, version, *_joined(lines, "\n"), [line for line in lines if line.text])
+    def of(cls, model: str, version: str, pages: list[list[Line]]) -> Self:
+        lines = [line for page in pages for line in page]
+        read, statuses = [line for line in lines if line.text], [_joined(p, "")[0] for p in pages]
+        return cls(model, version, *_joined(lines, "\n"), read, statuses)
 
 
 def _joined(parts: Sequence[Number | Line], separator: str) -> tuple[Status, str, float]:

@@ -1,38 +1,43 @@
 """A page's slope, found and undone."""
 
-import math
-
 import cv2
 import numpy as np
 
 from inkwise.model.ink.grey import Grey, shrink
 from inkwise.model.reading.bands import runs
 
-STEEPEST_SKEW = 8  # degrees
+STEEPEST_SKEW = 15  # degrees
 
 
 def skew_of(inked: Grey, width: int, height: int) -> float:
     """The angle at which the ink falls into the sharpest rows; 0 unless that is clearly better."""
-    is_lone_line = len(runs(inked.any(axis=1))) < 3
-    if is_lone_line and height < width < 4 * height and max(inked.shape) < 800:
+    has_few_rows = len(runs(inked.any(axis=1))) < 3
+    is_lone_line = has_few_rows and width >= 4 * height
+    if has_few_rows and height < width < 4 * height and max(inked.shape) < 800:
         return 0  # a few digits say little about their slope, and the network bears it
     small = shrink(inked * np.uint8(255), 1200)
     places = np.flatnonzero(small > 30)
     if not len(places):
         return 0
-    y, x = np.divmod(
-        places[:: 1 + len(places) // (1_500 if is_lone_line else 6_000)], small.shape[1]
-    )
-    x = x - x.mean()
+    most = 500 if is_lone_line else 6_000
+    y, x = np.divmod(places[:: 1 + len(places) // most], small.shape[1])
+    x, rise = x - x.mean(), small.shape[1] // 3 + 1
+    span = len(small) + 2 * rise
 
-    def sharpness(angle: float) -> float:
-        rows = y + (small.shape[1] + 0.5 - x * math.tan(math.radians(angle)))
-        counts = np.bincount(rows.astype(int))
-        return float(counts @ counts)
+    def sharpness(angles: np.ndarray) -> np.ndarray:
+        starts = rise + span * np.arange(len(angles))[:, None]  # a range of bins for each
+        rows = y + (starts + 0.5 - np.tan(np.radians(angles))[:, None] * x)
+        counts = np.bincount(rows.astype(int).ravel(), minlength=span * len(angles))
+        return np.square(counts).reshape(len(angles), span).sum(axis=1)
 
-    coarse = max(range(-STEEPEST_SKEW, STEEPEST_SKEW + 1), key=sharpness)
-    best = max((coarse + fifths / 5 for fifths in range(-3, 4)), key=sharpness)
-    return float(best) if abs(best) > 0.3 and sharpness(best) > 1.04 * sharpness(0) else 0
+    angles = np.arange(-STEEPEST_SKEW, STEEPEST_SKEW + 1, 3 if is_lone_line else 1.0)
+    if (coarse := angles[sharpness(angles).argmax()]) == 0 and is_lone_line:
+        return 0
+    angles = np.append(0, coarse + np.arange(-3, 4) * 0.2 * (angles[1] - angles[0]))
+    found = sharpness(angles)
+    best = float(angles[found.argmax()])
+    least_gain = 1.04 + (best / 30) ** 2  # a few digits line up at some steep angle by chance
+    return best if abs(best) > 0.3 and found.max() > least_gain * found[0] else 0
 
 
 def turned(darkness: Grey, angle: float) -> tuple[Grey, np.ndarray]:

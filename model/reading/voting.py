@@ -14,7 +14,7 @@ from inkwise.model.ink.grey import Grey
 from inkwise.model.normalise.framing import LINE_MARGIN
 from inkwise.model.reading.boxes import glyph_boxes
 from inkwise.model.reading.decoding import Decoded
-from inkwise.model.reading.layout import Region
+from inkwise.model.reading.region import Region
 from inkwise.model.reading.results import Digit, Number, Steps
 
 MARKS = re.compile("[.,-]")
@@ -30,10 +30,15 @@ class Look:
     stride: float  # pixels of the image from one step to the next
     decoded: Decoded
 
+    @property
+    def places(self) -> list[float]:
+        """Each glyph's centre, as a share of the region's width."""
+        width = max(1, self.image.shape[1] - 2 * LINE_MARGIN)
+        return [(glyph.step * self.stride - LINE_MARGIN) / width for glyph in self.decoded.glyphs]
+
     def word_ends(self) -> list[tuple[float, float]]:
-        """Where word and number meet, as shares of the width. The word may have taken a digit."""
-        glyphs, width = self.decoded.glyphs, max(1, self.image.shape[1] - 2 * LINE_MARGIN)
-        places = [(glyph.step * self.stride - LINE_MARGIN) / width for glyph in glyphs]
+        """Between which places a word and a number meet. The word may have taken a digit."""
+        glyphs, places = self.decoded.glyphs, self.places
         last = len(glyphs) - 1
         return [
             (places[max(0, at - 2 * b.in_number)], places[min(last, at + 1 + 2 * a.in_number)])
@@ -46,8 +51,7 @@ class Look:
         steps = Steps.of(self.image, self.chances, self.stride) if with_steps else None
         if not number.text:
             return Number(Status.NOT_A_DIGIT, "", 0.0, [], steps)
-        centres = [glyph.step * self.stride for glyph in number.glyphs]
-        boxes = glyph_boxes(self.region, page, centres, self.image.shape[1])
+        boxes = glyph_boxes(self.region, page, self.places)
         digits = [
             Digit(int(glyph.symbol), round(glyph.confidence, 6), box)
             for glyph, box in zip(number.glyphs, boxes, strict=True)

@@ -70,7 +70,7 @@ def test_words_and_blank_paper_give_no_digits(read):
 PAGE = "305 27\n8146\n92 1.5 670\n48"
 
 
-@pytest.mark.parametrize("skew", [0, -4, 3])
+@pytest.mark.parametrize("skew", [0, -4, 3, 12])
 @pytest.mark.parametrize("is_ruled", [False, True])
 def test_a_page_comes_in_reading_order(read, skew, is_ruled):
     page = written(PAGE, margin=90)
@@ -93,6 +93,13 @@ def test_a_ruled_table(read, rows, columns, cell):
         table.paste(written(texts[row][column], margin=4), (x + 8, y + 10))
         ImageDraw.Draw(table).rectangle((x, y, x + cell + 1, y + 81), outline=40, width=2)
     assert read(table).text == "\n".join(" ".join(row) for row in texts)
+
+
+def test_columns_that_are_out_of_step(read):
+    page = Image.new("L", (760, 400), 255)
+    page.paste(written("305\n682\n947", margin=10), (30, 20))
+    page.paste(written("27\n48\n60", margin=10), (480, 62))
+    assert read(page).text.split() == ["305", "27", "682", "48", "947", "60"]
 
 
 def printed(text):
@@ -193,6 +200,7 @@ def test_every_page_is_read(read, format):
         (1, "34"),
         (3, "560"),
     ]
+    assert read(content).pages == ["ok", "blank", "ok"]
     with pytest.raises(TooLarge, match="3 pages"):
         read(content, limits=Limits(max_pages=2))
     with pytest.raises(BadInput, match="damaged"):
@@ -281,6 +289,16 @@ def test_the_csv_has_a_row_for_each_number_and_each_bad_file(tmp_path, monkeypat
     found = [(row["file"], row["page"], row["text"]) for row in rows]
     assert found == [("./=1+1.png", "1", "12"), ("./=1+1.png", "1", "034"), ("broken.pdf", "", "")]
     assert (rows[2]["status"], "damaged" in rows[2]["error"]) == ("error", True)
+
+
+def test_the_command_accounts_for_every_page(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written("12").save("two.pdf", save_all=True, append_images=[Image.new("L", (300, 300), 255)])
+    first, second = inkwise("read", "two.pdf").stdout.splitlines()
+    assert (first.split(" (")[0], second) == ("two.pdf, page 1: 12", "two.pdf, page 2: blank")
+    inkwise("read", "two.pdf", "--csv", "out.csv")
+    rows = csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig")))
+    assert [(row["page"], row["text"], row["status"]) for row in rows][1:] == [("2", "", "blank")]
 
 
 @pytest.mark.parametrize("shape", [(40, 70_000), (70_000, 40), (1, 500), (500, 1), (9, 9)])

@@ -12,7 +12,8 @@ from inkwise.model.errors import BadInput
 from inkwise.model.ink.grey import Grey
 from inkwise.model.normalise.framing import LINE_MARGIN
 from inkwise.model.reading.field import as_field
-from inkwise.model.reading.layout import Region, find_lines
+from inkwise.model.reading.layout import find_lines
+from inkwise.model.reading.region import Region
 from inkwise.model.reading.symbols import SYMBOLS
 from inkwise.training.data.examples import PLACE_SCALE, Examples, Note, cached, fingerprint
 from inkwise.training.data.hands import Hands, hands_in
