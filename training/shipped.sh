@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Trains the shipped models (`make models`). Arguments: DATA OUT.
-# DATA holds mnist/ and train/, the sets that docs/model-card.md credits. It needs Debian, for fonts.
+# DATA holds mnist/ and train/, the sets that docs/model-card.md credits. Fonts come from Debian and npm.
 set -euo pipefail
 data=$1 out=$2 inkwise=.venv/bin/inkwise
-mkdir -p "$out/stages/fonts"
+handwriting_fonts=$(<"$(dirname "$0")/handwriting-fonts.txt")
+mkdir -p "$out"/stages/{fonts,line-fonts}
 
 (
     cd "$out/stages"
@@ -14,11 +15,15 @@ mkdir -p "$out/stages/fonts"
     # Without those whose digits are symbols, keycaps or outlines.
     find unpacked -type f -name '*.[ot]tf' | grep -vE 'D050000L|StandardSym|LinBiolinum_K|OCRB[EFLSX]' |
         xargs cp -t fonts
+    cp fonts/* line-fonts
+    for name in $handwriting_fonts; do # of Google Fonts; those that are too ornate are left out
+        tar -xOf "$(npm pack --silent "@fontsource/$name")" \
+            "package/files/$name-latin-400-normal.woff" >"line-fonts/$name.woff"
+    done
 )
 
 mnist=(--data "$data/mnist")
-fonts=(--set "data.fonts=$out/stages/fonts")
-all=("${mnist[@]}" "${fonts[@]}")
+all=("${mnist[@]}" --set "data.fonts=$out/stages/fonts")
 for set in "$data"/train/*; do all+=(--data "$set"); done
 # A set that is named twice weighs twice.
 weighted=("${all[@]}" "${mnist[@]}" --data "$data/train/scans.zip")
@@ -41,13 +46,11 @@ train mlp mlp "${all[@]}"
 train rnn rnn "${all[@]}"
 train lenet5 lenet5 "${mnist[@]}"
 
-hands=("${mnist[@]}" "${fonts[@]}" "${pens[@]}")
-for set in scans.zip symbols.zip optdigits.npz; do hands+=(--data "$data/train/$set"); done
-reader() { train number "$1" --from "$out/$2.safetensors" "${hands[@]}" schedule.warm_up=0.02 "${@:3}"; }
-train number stages/reader1 "${hands[@]}"
-reader stages/reader2 stages/reader1 seed=1 data.lines=160000 schedule.epochs=5 optimiser.learning_rate=0.003
-reader stages/reader3 stages/reader2 seed=2 data.lines=360000 schedule.epochs=3 optimiser.learning_rate=0.002
-reader number stages/reader3 seed=3 data.lines=160000 schedule.epochs=3.5 optimiser.learning_rate=0.0008
+hands=("${mnist[@]}" --set "data.fonts=$out/stages/line-fonts" "${pens[@]}")
+for set in scans.zip symbols.zip optdigits.npz doodles.jsonl.gz; do hands+=(--data "$data/train/$set"); done
+hands+=(optimiser.learning_rate=0.002 schedule.warm_up=0.01)
+train number stages/reader "${hands[@]}" data.lines=480000 schedule.kind=constant schedule.epochs=12
+train number number --from "$out/stages/reader.safetensors" "${hands[@]}" seed=2 data.lines=420000 schedule.epochs=6
 
 train cnn stages/first "${all[@]}" schedule.epochs=18
 train cnn stages/second --from "$out/stages/first.safetensors" "${weighted[@]}" "${gentle[@]}" \

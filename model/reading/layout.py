@@ -47,7 +47,7 @@ def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
         for left, right in groups if split or not groups else [(groups[0][0], groups[-1][1])]:
             top, bottom = bands.writing_rows(band[:, left:right])
             crop = np.s_[y + top : y + bottom, x + left : x + right]
-            if not is_remnant(inked, lifted, erased, faint, *crop):
+            if not (_is_blot(inked[crop]) or is_remnant(inked, lifted, erased, faint, *crop)):
                 unerased = _with_level_lines(darkness[crop], lifted[crop], erased[crop])
                 yield Region(darkness[crop], moved(to_page, x + left, y + top), unerased)
 
@@ -74,6 +74,14 @@ def _with_level_lines(darkness: Grey, lifted: Grey, erased: np.ndarray) -> Grey 
     """A point on a ruling goes when that does. Upright rulings stay out: they would pass for 1s."""
     is_ruled = erased.mean(axis=1, keepdims=True) > 0.4
     return np.where(is_ruled, lifted, darkness) if is_ruled.any() else None
+
+
+def _is_blot(inked: Grey) -> bool:
+    """Scaled up to a line's height, the dot of a broad pen would pass for a 0."""
+    height, width = inked.shape
+    if width > 2.5 * height:
+        return False
+    return bool(cv2.distanceTransform(np.pad(inked, 1), cv2.DIST_L2, 3).max() > 0.27 * height + 1)
 
 
 def _is_legible(inked: np.ndarray) -> bool:

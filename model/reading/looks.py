@@ -11,7 +11,7 @@ from inkwise.model.reading.symbols import WIDEST_LINE
 STEEPEST_SLANT = 0.6
 
 
-def widened(darkness: Grey, factor: float = 1.25) -> Grey:
+def widened(darkness: Grey, factor: float = 1.35) -> Grey:
     """Gives crowded digits more of the network's steps."""
     return cv2.resize(darkness, None, fx=factor, fy=1)
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from inkwise.model.networks.network import Network
 
 WIDTHS = (48, 96, 144, 192, 256, 512, WIDEST_LINE)  # a program for each
-SURE = 0.97  # a reading that is this confident needs no further look
+SURE = 0.96  # a reading that is this confident needs no further look
 MOST_IN_A_FIELD = 5  # pieces into which the layout may have broken one number
 
 

@@ -74,6 +74,17 @@ def test_an_lstm_by_hand():
     np.testing.assert_allclose(Network(spec, weights).scores(image[None])[0], hidden, atol=1e-5)
 
 
+def test_a_backwards_layer_is_a_forward_one_in_a_mirror():
+    def steps(image, backwards):
+        layers = [{"kind": "slices", "along": "columns"}]
+        layers.append({"kind": "lstm", "features": 2, "backwards": backwards})
+        spec = NetworkSpec(input_shape=image.shape, layers=layers)
+        return Network(spec, initial_weights(spec, 0))(image[None])[0]
+
+    image = normal(3, 5)
+    np.testing.assert_allclose(steps(image, True), steps(image[:, ::-1], False)[::-1], atol=1e-6)
+
+
 DENSE = {"kind": "dense", "features": 10}
 CONV = {"kind": "conv", "features": 1, "kernel": 1}
 

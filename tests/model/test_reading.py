@@ -56,6 +56,12 @@ def test_a_bare_stroke_is_a_one_and_no_border(read, text, monkeypatch):
     assert read(written(text)).text == read(photographed(written(text))).text == text
 
 
+def test_a_stray_dot_is_no_zero(read):
+    page = written("4170", height=200, pen=18, margin=90)
+    ImageDraw.Draw(page).circle((200, 25), 11, 0)
+    assert read(page).text == "4170"
+
+
 def test_trailing_marks_are_not_digits(read):
     assert read(written("250.-")).text == "250"
 

@@ -145,7 +145,8 @@ def _line(hands: Hands, recipe: Recipe, rng: Generator) -> tuple[Grey | None, np
     is_digit = np.array([symbol.isdigit() for symbol in written.symbols], bool)
     is_inside = (across > 0) & (across < 1) & (down > -0.02) & (down < 1.02)
     image = recipe.normaliser.line(region.darkness)
-    if (is_digit & ~is_inside).any():
+    is_lone_bar = not is_inside.any() and image.shape[1] < len(image)  # it could as well be a 1
+    if is_lone_bar or (is_digit & ~is_inside).any():
         return None, labels
     centres = (LINE_MARGIN + across * (image.shape[1] - 2 * LINE_MARGIN)) / max(
         width, image.shape[1]

@@ -12,7 +12,7 @@ GAPS = (4, 16)  # pixels, besides the lines' own margins
 def packed(lines: Examples, rng: Generator) -> Examples:
     """Each line goes into the first row that has room for its ink and its symbols."""
     width, most_symbols = lines.images.shape[2], lines.labels.shape[2]
-    blanks = lines.images.any(axis=1)[:, ::-1].argmax(axis=1)
+    blanks = (lines.images.max(axis=1) > 0)[:, ::-1].argmax(axis=1)
     lengths = width - (blanks - LINE_MARGIN).clip(0)
     counts = (lines.labels[:, 0] >= 0).sum(axis=1)
     images, labels = np.zeros_like(lines.images), np.full_like(lines.labels, -1)

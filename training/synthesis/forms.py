@@ -35,7 +35,7 @@ def on_any_form(
         _comb(print_layer, rows, boxes, rng)
     elif rng.random() < 0.5:
         _field_lines(print_layer, rows, rng)
-    if rng.random() < 0.2:
+    if rng.random() < 0.15:
         _stamp(print_layer, fonts, rng)
     if is_cut_out and rng.random() < 0.3:
         _neighbour(print_layer, window, fonts, rng)
@@ -52,7 +52,7 @@ def on_any_form(
         behind = np.maximum(behind, _panel(cover.shape, rng) * ink * rng.uniform(0.1, 0.6))
     is_ruled = not is_cut_out and rng.random() < 0.22
     picture = media.on_paper(1 - (1 - cover) * (1 - behind), rng, is_ruled, most_blur=0.9)
-    zoom = rng.uniform(0.55, 1) if rng.random() < 0.5 else 1
+    zoom = rng.uniform(0.6, 1) if rng.random() < 0.5 else 1
     return _stored(picture, zoom, rng), move * zoom
 
 

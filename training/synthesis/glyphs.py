@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
@@ -93,6 +94,19 @@ class Hand:
         if rng.random() < 0.1:
             stroke = np.vstack([stroke, stroke[-1:] + rng.normal(0, 0.045, 2)])
         return stroke
+
+
+def hurried(strokes: Strokes, haste: float, rng: Generator) -> Strokes:
+    """A quick pen cuts corners, stops short and lands beside its mark, by about `haste`."""
+    quick = []
+    for stroke in strokes:
+        along = np.append(0, np.linalg.norm(np.diff(stroke, axis=0), axis=1).cumsum())
+        start, short = np.minimum(rng.exponential(haste, 2), along[-1] / 8)
+        places = np.linspace(start, along[-1] - short, int(along[-1] / 0.04) + 3)
+        points = np.column_stack([np.interp(places, along, values) for values in stroke.T])
+        points = cv2.GaussianBlur(points, (1, 15), 0, None, 40 * haste + 0.01, cv2.BORDER_REPLICATE)
+        quick.append(points + rng.normal(0, haste / 2, 2))
+    return quick
 
 
 def smooth(points: np.ndarray) -> np.ndarray:

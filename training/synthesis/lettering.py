@@ -14,7 +14,7 @@ from inkwise.model.ink.grey import Grey
 from inkwise.model.ink.strokes import Strokes, draw
 from inkwise.model.reading.symbols import LETTER, SIGN
 from inkwise.training.synthesis import media, printing, scribbles
-from inkwise.training.synthesis.glyphs import Hand, parse, pick, smooth, templates
+from inkwise.training.synthesis.glyphs import Hand, hurried, parse, pick, smooth, templates
 from inkwise.training.synthesis.texts import LOOKALIKES, SLASH
 
 HEIGHT = 40  # of a digit, in pixels
@@ -38,7 +38,8 @@ AFTER_AMOUNTS = [
     *("0,14 14,0 20,14 34,2 40,14 56,4 100,6", "0,0 80,4 170,0", "0,-12 30,0 70,16"),
 ]
 SIGNS = ["dollar", "dollar", "euro", "hash", "hash", "percent", "asterisk", "plus"]
-FLOURISHES = [  # what closes an amount, so that no digit can be added
+FLOURISHES = [  # what opens or closes an amount, so that no digit can be added
+    "58,14 42,0 24,16 24,60 2,100; 32,96 66,98 | 4,54 44,52",
     *("0,28 3,31 | 0,78 3,81", "0,0 50,-2 | 0,22 54,20", "0,4 70,-6 | 4,24 76,12"),
     *("0,0 40,0 | 2,18 34,18", "26,-16 0,22 0,80 26,120", "0,-16 26,22 26,80 0,120"),
     *("0,0 52,-2; 6,22; 64,18", "0,0 44,40 | 44,0 0,40", "0,34 30,0 | 18,38 48,4"),
@@ -70,6 +71,7 @@ class Handwriting:
     pen: float  # its width, as a share of a digit's height
     narrowing: float
     sloppiness: float  # how far parts of a digit stray, as a share of its height
+    haste: float
     retraces: bool  # whether pictures of digits are drawn anew with this pen
     is_rigid: bool  # a mouse makes a 1 as straight as a box's side, and only its height differs
     bare_one: float | None  # the lean of a 1 that is one stroke; it can be steep as a slash's
@@ -80,7 +82,8 @@ class Handwriting:
             writer,
             pen,
             narrowing=float(np.exp(rng.normal(-0.04, 0.23))),
-            sloppiness=rng.uniform(0, 0.05),
+            sloppiness=rng.uniform(0, 0.042),
+            haste=rng.uniform(0.02, 0.09) * (rng.random() < 0.5),
             retraces=rng.random() < 0.75,
             is_rigid=rng.random() < 0.1,
             bare_one=rng.uniform(-0.05, 0.45) if rng.random() < 0.25 else None,
@@ -118,9 +121,10 @@ class Handwriting:
             return [smooth(np.array([[lean, 0], [rng.normal(lean / 2, 0.03), 0.5], [0, 1]]))]
         glyph = self.writer(digit, rng)
         if isinstance(glyph, list):
-            height = _height(glyph) or 1
+            height = np.ptp(np.concatenate(glyph), axis=0).max() or 1
             hand = Hand(slant=rng.normal(0, 0.09), sloppiness=self.sloppiness)
-            return hand.bend([stroke / height for stroke in glyph], rng)
+            bent = hand.bend([stroke / height for stroke in glyph], rng)
+            return hurried(bent, self.haste, rng) if self.haste else bent
         glyph = _bent(glyph, self.sloppiness, rng)
         if self.retraces:
             glyph = _retraced(glyph, self.pen)
@@ -145,7 +149,7 @@ class Print:
 
     def write(self, symbol: str, size: float, is_last: bool, rng: Generator) -> tuple[Grey, float]:
         letters = "".join(filter(str.isalpha, printing.LETTERS)) + "aaeeeiinnrssttgbzBDGS"
-        choices = {LETTER: letters, SIGN: "$$#=*:%+()"}.get(symbol, symbol)
+        choices = {LETTER: letters, SIGN: "$$€£#=*:%+()"}.get(symbol, symbol)
         character = choices[rng.integers(len(choices))]
         character = character.lower() if self.seed % 3 else character.upper()
         available = printing.fonts_in(self.fonts)

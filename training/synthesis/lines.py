@@ -48,7 +48,7 @@ class Habits:
         sizes[0] *= rng.uniform(0.5, 0.95) if rng.random() < 0.4 else 1
         drops = 0.6 * quirk * rng.normal([0, 0, 0, 0.3, 0.3, 0.3, -1, 1, -0.3, 1], 0.7)
         return cls(
-            spacing=rng.choice(spacings, p=(0.28, 0.61, 0.11)),
+            spacing=rng.choice(spacings, p=(0.26, 0.61, 0.13)),
             unevenness=rng.uniform(0.02, 0.14),
             slant=rng.normal(0.06, 0.16) if rng.random() < 0.88 else rng.uniform(0.3, 0.7),
             drift=rng.normal(-0.01, 0.04 if rng.random() < 0.88 else 0.13),

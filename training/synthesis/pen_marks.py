@@ -27,7 +27,7 @@ class Placed(NamedTuple):
         return points[np.square(points - target).sum(axis=1).argmin()] + (self.x, self.y)
 
 
-class Path(NamedTuple):
+class Course(NamedTuple):
     """Where a pen enters a digit and leaves it, where it heads, and how readily it stays down."""
 
     entry: Point
@@ -36,17 +36,17 @@ class Path(NamedTuple):
     eagerness: float
 
 
-PATHS = {
-    "0": Path((0.4, 0), (0.8, 0), (0.4, -0.05), 0.9),
-    "1": Path((0.7, 0), (0.5, 1), (0.14, -0.1), 0.15),
-    "2": Path((0.1, 0.1), (1, 1), (0.5, 0), 0.7),
-    "3": Path((0.1, 0.1), (0, 0.9), (-0.15, -0.05), 0.2),
-    "4": Path((0.4, 0), (1, 0.6), (0.4, -0.05), 0.45),
-    "5": Path((0.3, 0), (1, 0), (0.75, -0.12), 0.9),
-    "6": Path((0.7, 0), (1, 0.7), (0.25, -0.02), 0.5),
-    "7": Path((0, 0), (1, 0.55), (0.3, -0.05), 0.6),
-    "8": Path((0.7, 0), (1, 0), (0.3, -0.2), 0.7),
-    "9": Path((0.8, 0), (0.6, 1), (0.12, -0.06), 0.25),
+COURSES = {
+    "0": Course((0.4, 0), (0.8, 0), (0.4, -0.05), 0.9),
+    "1": Course((0.7, 0), (0.5, 1), (0.14, -0.1), 0.15),
+    "2": Course((0.1, 0.1), (1, 1), (0.5, 0), 0.7),
+    "3": Course((0.1, 0.1), (0, 0.9), (-0.15, -0.05), 0.2),
+    "4": Course((0.4, 0), (1, 0.6), (0.4, -0.05), 0.45),
+    "5": Course((0.3, 0), (1, 0), (0.75, -0.12), 0.9),
+    "6": Course((0.7, 0), (1, 0.7), (0.25, -0.02), 0.5),
+    "7": Course((0, 0), (1, 0.55), (0.3, -0.05), 0.6),
+    "8": Course((0.7, 0), (1, 0), (0.3, -0.2), 0.7),
+    "9": Course((0.8, 0), (0.6, 1), (0.12, -0.06), 0.25),
 }
 
 
@@ -58,22 +58,22 @@ def add_pen_marks(strip: Grey, placed: list[Placed], pen: float, rng: Generator)
     curves = []
     for left, right in pairwise(placed):
         if (left.symbol + right.symbol).isdigit():
-            eagerness = PATHS[left.symbol].eagerness * (1.6 if right.symbol == "0" else 0.8)
+            eagerness = COURSES[left.symbol].eagerness * (1.6 if right.symbol == "0" else 0.8)
             if rng.random() < max(dragging, joining * eagerness):
                 curves.append(_join(left, right, rng))
     for own in placed:
         if own.symbol.isdigit() and rng.random() < haste:
             curves.append(_tail(own, own is placed[-1], rng))
         if own.symbol.isdigit() and rng.random() < haste / 2:
-            start = own.ink_near(PATHS[own.symbol].entry)
+            start = own.ink_near(COURSES[own.symbol].entry)
             curves.append([start, start + HEIGHT * rng.normal((-0.05, 0.04), 0.05)])
-    left, right = placed[0].x, placed[-1].x + placed[-1].glyph.shape[1]
+    first, last = placed[0].x, placed[-1].x + placed[-1].glyph.shape[1]
     top, bottom = min(own.y for own in placed), max(own.y + len(own.glyph) for own in placed)
     if rng.random() < 0.03 and len(placed) > 1:
-        across = np.linspace(left, right, 3) + rng.normal(0, 8, 3)
+        across = np.linspace(first, last, 3) + rng.normal(0, 8, 3)
         curves.append(list(np.column_stack([across, bottom + rng.normal(4, 3, 3)])))
     if rng.random() < 0.06:  # too high to be a point
-        dot = np.array([rng.uniform(left - 8, right + 8), top + rng.uniform(-14, 8)])
+        dot = np.array([rng.uniform(first - 8, last + 8), top + rng.uniform(-14, 8)])
         curves.append([dot, dot + rng.normal(0, 2, 2)])
     _draw(strip, curves, pen, rng)
     for _ in range(rng.integers(1, 2 * len(placed) + 1) * (rng.random() < 0.1)):
@@ -83,8 +83,8 @@ def add_pen_marks(strip: Grey, placed: list[Placed], pen: float, rng: Generator)
 
 
 def _join(left: Placed, right: Placed, rng: Generator) -> list[np.ndarray]:
-    start = left.ink_near(PATHS[left.symbol].exit)
-    end = right.ink_near(tuple(rng.normal(PATHS[right.symbol].entry, (0.15, 0.08))))
+    start = left.ink_near(COURSES[left.symbol].exit)
+    end = right.ink_near(tuple(rng.normal(COURSES[right.symbol].entry, (0.15, 0.08))))
     points = [start, (start + end) / 2 + (0, rng.normal(1.5, 3)), end]
     if left.symbol == "0" and rng.random() < 0.5:  # the pen cuts across the zero's top
         points.insert(0, left.ink_near((0.15, rng.uniform(0, 0.35))) + 1)
@@ -93,10 +93,10 @@ def _join(left: Placed, right: Placed, rng: Generator) -> list[np.ndarray]:
 
 def _tail(own: Placed, is_last: bool, rng: Generator) -> list[np.ndarray]:
     """The last digit's may run on, to close an amount."""
-    path = PATHS[own.symbol]
-    start, reach = own.ink_near(path.exit), rng.uniform(0.4, 1.2) * len(own.glyph)
-    heading = reach * rng.normal(path.heading, 0.05)
-    if is_last and path.eagerness > 0.4 and rng.random() < 0.4:
+    course = COURSES[own.symbol]
+    start, reach = own.ink_near(course.exit), rng.uniform(0.4, 1.2) * len(own.glyph)
+    heading = reach * rng.normal(course.heading, 0.05)
+    if is_last and course.eagerness > 0.4 and rng.random() < 0.4:
         heading[0] *= rng.uniform(1.5, 3)
     return [start, start + heading / 2 + rng.normal(0, 1, 2), start + heading]
 

@@ -11,7 +11,7 @@ LENGTHS = (0.09, 0.12, 0.15, 0.19, 0.17, 0.11, 0.07, 0.04, 0.03, 0.03)  # chance
 DIGIT_CHANCES = (0.11, 0.13, 0.095, 0.085, 0.1, 0.1, 0.085, 0.1, 0.095, 0.1)
 BETWEEN = {".": 0.54, ",": 0.36, "-": 0.035, SLASH: 0.04, SIGN: 0.02, LETTER: 0.005}
 BEFORE = {"": 0.85, "-": 0.08, SIGN: 0.06, f"{SIGN}-": 0.003, LETTER * 2: 0.007}
-AFTER = {"-": 0.3, ".-": 0.26, ".": 0.1, SIGN: 0.13, f".{SIGN}": 0.06, SLASH: 0.03, ",-": 0.04,
+AFTER = {"-": 0.3, ".-": 0.26, ".": 0.1, SIGN: 0.13, f".{SIGN}": 0.06, SLASH: 0.015, ",-": 0.055,
          f".{SLASH}": 0.02, "--": 0.03, LETTER: 0.01, LETTER * 2: 0.02}  # fmt: skip
 
 
@@ -20,7 +20,7 @@ def any_text(rng: Generator, word_share: float) -> str:
         return _word(rng.choice([1, 1, 2, 3, 4, 5, 6, 7]), rng)
     kind = rng.random()
     digits = rng.choice(10, rng.choice(len(LENGTHS), p=LENGTHS) + 1, p=DIGIT_CHANCES)
-    if rng.random() < 0.12:  # as real amounts often do (Benford's law)
+    if rng.random() < 0.15:  # as real amounts often do (Benford's law)
         digits[0] = 1
     if rng.random() < 0.25:  # round amounts
         digits[rng.integers(len(digits)) + (rng.random() < 0.9) :][:4] = 0
