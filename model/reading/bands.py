@@ -90,7 +90,7 @@ def bands(inked: Grey) -> tuple[list[Span], int]:
     ], text
 
 
-def groups(band: Grey, rules: list[int]) -> list[Span]:
+def groups(band: Grey, rules: list[int], is_tabled: bool) -> list[Span]:
     """Columns parted by a table's rules, or by a gap that is wide for the line's text."""
     spans, height = runs(band.any(axis=0)), len(band)
     heights = np.array([band[:, a:b].any(axis=1).sum() for a, b in spans])
@@ -102,9 +102,9 @@ def groups(band: Grey, rules: list[int]) -> list[Span]:
     widest = (2.2 if rules else 1.4) * height  # a comb's cells can be roomy
     wide = min(max(2.4 * usual_gap(gaps.tolist(), 0.35 * height), 0.75 * height), widest)
     is_cut = gaps > np.maximum(wide, 1.5 * height * (is_point[:-1] | is_point[1:]))
-    if len(rules) > 1:
+    if is_tabled:
         cells = np.searchsorted(rules, np.mean(spans, axis=1))
-        is_cut |= (np.diff(cells) > 0) & ~is_point[:-1] & _is_table(spans, rules, cells, height)
+        is_cut |= (np.diff(cells) > 0) & ~is_point[:-1]
     starts = [0, *(np.flatnonzero(is_cut) + 1), len(spans)]
     return [(spans[a][0], spans[b - 1][1]) for a, b in pairwise(starts) if not is_point[a:b].all()]
 
@@ -120,13 +120,16 @@ def usual_gap(gaps: list[float], otherwise: float) -> float:
     return sorted(gaps)[round(0.4 * (len(gaps) - 1))] if len(gaps) > 1 else otherwise
 
 
-def _is_table(spans: list[Span], rules: list[int], cells: Any, height: int) -> bool:
+def is_a_tables_row(band: Grey, rules: list[int]) -> bool:
     """A comb has one digit to a cell, and squared paper's rules run through the writing."""
-    widths = [np.ptp(np.array(spans)[cells == cell]) for cell in np.unique(cells)]
-    crossing = sum(any(a + 2 < rule < b - 4 for a, b in spans) for rule in rules)
-    is_narrow = np.diff(rules).max() < 1.5 * height
-    is_wide = np.mean(np.array(widths) > 1.1 * height) > 0.3
-    return bool(is_wide and not is_narrow and crossing <= len(widths) // 6)
+    if len(rules) < 2 or np.diff(rules).max() < 1.5 * len(band):
+        return False
+    spans = np.array(runs(band.any(axis=0)))
+    cells = np.searchsorted(rules, spans.mean(axis=1))
+    widths = [np.ptp(spans[cells == cell]) for cell in np.unique(cells)]
+    crossing = sum(any(a + 2 < rule < b - 4 for a, b in spans.tolist()) for rule in rules)
+    is_wide = np.mean(np.array(widths) > 1.1 * len(band)) > 0.2
+    return bool(is_wide and crossing <= len(widths) // 6)
 
 
 def writing_rows(inked: Grey) -> Span:

@@ -22,6 +22,8 @@ DOUBTFUL = re.compile(r"[?]|--[\d.,#]*\d")  # a letter, or dashes that may be a 
 WORD_END = re.compile(r"[?]\d?[?][.,#]?$")
 NUMBER_START = re.compile(r"[-#]?\d")
 LISTED = re.compile(r"\d[.,]$")  # before a wide space: "98, 48" may be one number or two
+ITEM = re.compile(r"\d\d?[.]")  # before a word's space: "1. 250" may be a list's first item
+LABELLED = re.compile(r"([?][.#-]+\d|[2-9]\d|\d[2-9])[\d.,]*$")  # "No.5", "Room12", not "Bill"
 BEAM = 10
 UNLIKELY = 1e-3
 
@@ -55,7 +57,8 @@ def number_in(written: str) -> str:
     """The number that a string of symbols holds, without the signs around it."""
     found = NUMBER.search(written)
     digits = sum(map(str.isdigit, written))
-    if not found or written.count(LETTER) > digits - (digits < 2):
+    is_word = written.count(LETTER) > digits - (digits < 2) and not LABELLED.search(written)
+    if not found or is_word:
         return ""
     inside = found[0].replace(f"-{SIGN}", "-")
     return re.sub(f"[{SIGN}{LETTER}]+", " ", inside)  # so that 3/4 does not become 34
@@ -75,7 +78,8 @@ def decode(chances: np.ndarray, spaces: Sequence[Space] = ()) -> Decoded:
         _glyph(chances, *own) for own in zip(best.written, best.steps, in_numbers, strict=True)
     ]
     is_doubtful = any(DOUBTFUL.search(word) for word, is_number in words if is_number) or any(
-        space.is_wide and LISTED.search(before) and after[:1].isdigit()
+        after[:1].isdigit()
+        and (LISTED.search(before) if space.is_wide else space.is_clear and ITEM.fullmatch(before))
         for before, after, space in _at(best, spaces)
     )
     is_plain = bool(WELL_FORMED.fullmatch(text)) and not is_doubtful

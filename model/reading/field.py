@@ -14,6 +14,7 @@ from inkwise.model.reading.bands import SMALLEST_TEXT
 from inkwise.model.reading.region import Region
 
 TALLEST = 200  # pixels; a larger picture is scaled down
+SMALLEST_SHRUNK = 24  # writing that this leaves smaller has lost its points
 
 
 def as_field(grey: Grey) -> Region | None:
@@ -28,7 +29,7 @@ def as_field(grey: Grey) -> Region | None:
     reach = max(2, round(0.1 * (bottom - top)))
     rows = np.s_[max(0, top - reach) : bottom + reach]
     left, right = bulk(weights[rows].sum(axis=0), 0.0005)
-    if bottom - top < SMALLEST_TEXT:
+    if bottom - top < (SMALLEST_TEXT if factor == 1 else SMALLEST_SHRUNK):
         return None
     reach = (bottom - top) * 3 // 4  # a minus or a point has few upright edges
     start = max(0, left - reach)

@@ -1,6 +1,7 @@
 """Where a page's numbers are."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -10,8 +11,9 @@ from inkwise.model.normalise.framing import INK_LEVEL, isolate
 from inkwise.model.normalise.paper import FAINTEST_INK
 from inkwise.model.normalise.rulings import erase_rulings
 from inkwise.model.reading import bands
-from inkwise.model.reading.columns import Piece, lines_in
+from inkwise.model.reading.doubts import has_distant_dash
 from inkwise.model.reading.grid import is_remnant, without_borders, without_grid
+from inkwise.model.reading.lines import Piece, lines_in
 from inkwise.model.reading.region import Region, moved
 from inkwise.model.reading.sheet import lift_page
 from inkwise.model.reading.skew import skew_of, turned
@@ -40,18 +42,29 @@ def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
     erased = cv2.subtract(lifted, darkness) > faintest
     faint = 0.6 * int(lifted.max()) if erased.mean() > 0.02 else 0  # on a ruled page, as a ruling
 
-    def regions(piece: Piece) -> Iterator[Region]:
+    def rules_in(piece: Piece) -> list[int]:
+        return [left for left, _ in bands.runs(erased[piece].mean(axis=0) > 0.7)]
+
+    ruled = [[(piece, rules_in(piece)) for piece in line] for line in lines_in(inked)]
+    # One row that is clearly a table's speaks for all that have as many rules.
+    tables = {len(r) for line in ruled for p, r in line if bands.is_a_tables_row(inked[p], r)}
+
+    def regions(piece: Piece, rules: list[int]) -> Iterator[Region]:
         band, x, y = inked[piece], piece.columns.start, piece.rows.start
-        rules = [left for left, _ in bands.runs(erased[piece].mean(axis=0) > 0.7)]
-        groups = bands.groups(band, rules)
-        for left, right in groups if split or not groups else [(groups[0][0], groups[-1][1])]:
+        groups = bands.groups(band, rules, len(rules) in tables)
+        groups = groups if split or not groups else [(groups[0][0], groups[-1][1])]
+        for (_, start), (left, right) in pairwise([(0, 0), *groups]):
             top, bottom = bands.writing_rows(band[:, left:right])
             crop = np.s_[y + top : y + bottom, x + left : x + right]
             if not (_is_blot(inked[crop]) or is_remnant(inked, lifted, erased, faint, *crop)):
-                unerased = _with_level_lines(darkness[crop], lifted[crop], erased[crop])
-                yield Region(darkness[crop], moved(to_page, x + left, y + top), unerased)
+                yield Region(
+                    darkness[crop],
+                    moved(to_page, x + left, y + top),
+                    _with_level_lines(darkness[crop], lifted[crop], erased[crop]),
+                    has_distant_dash(band[top:bottom, start:left]),
+                )
 
-    lines = ([region for piece in line for region in regions(piece)] for line in lines_in(inked))
+    lines = ([region for own in line for region in regions(*own)] for line in ruled)
     return [line for line in lines if line]
 
 
@@ -107,4 +120,4 @@ def _has_leading_point(inked: Grey, glyph: Grey, corner: tuple[int, int]) -> boo
     """The digit normaliser would take the point of ".5" for a stray dot."""
     (x, y), height = corner, len(glyph)
     rows = np.s_[y + 2 * height // 3 : y + 5 * height // 4]
-    return x > height // 4 and inked[rows, max(x - height // 2, inked.shape[1] // 8) : x].sum() > 3
+    return x > height // 4 and inked[rows, max(x - height, inked.shape[1] // 8) : x].sum() > 3

@@ -18,10 +18,10 @@ from inkwise.model.reading.field import as_field
 from inkwise.model.reading.layout import find_lines
 from inkwise.model.reading.looks import tidied, widened
 from inkwise.model.reading.region import Region
-from inkwise.model.reading.results import Line
+from inkwise.model.reading.results import UNREAD, Line
 from inkwise.model.reading.spaces import spaces_in
 from inkwise.model.reading.symbols import WIDEST_LINE
-from inkwise.model.reading.voting import Look, is_better_whole, vote
+from inkwise.model.reading.voting import Look, is_better_whole, may_hide_lines, vote
 
 if TYPE_CHECKING:
     from inkwise.model.networks.network import Network
@@ -59,10 +59,11 @@ class LineReader:
                     f"Page {page_number} has {count:,} numbers and words, and the limit is "
                     f"{limits.max_marks:,}. Cut it into parts."
                 )
-            yield [
-                Line.of(page_number, [look.as_number(page, enough, with_steps) for look in looks])
-                for looks in self._read_page(page, found)
-            ]
+            lines = self._read_page(page, found)
+            numbers = [[look.as_number(page, enough, with_steps) for look in own] for own in lines]
+            if may_hide_lines([look for own in lines for look in own]):
+                numbers.append([UNREAD])
+            yield [Line.of(page_number, own) for own in numbers]
 
     def _read_page(self, page: Page, found: list[list[Region]]) -> list[list[Look]]:
         """What is doubtful is looked at again; if the page holds little, also as one field."""

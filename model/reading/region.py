@@ -17,6 +17,7 @@ class Region:
     darkness: Grey
     to_page: np.ndarray  # (2, 3): from this crop's pixels to the page's
     unerased: Grey | None = None  # the same crop with the level lines that ran through it
+    follows_a_dash: bool = False  # too far off to be read with it, and yet perhaps its minus
 
     @cached_property
     def inked(self) -> Grey:
@@ -34,7 +35,10 @@ class Region:
             x, y, w, h = cv2.boundingRect(inked[:, left:right])
             crop = np.s_[y : y + h, left + x : left + x + w]
             unerased = None if self.unerased is None else self.unerased[crop]
-            parts.append(Region(self.darkness[crop], moved(self.to_page, left + x, y), unerased))
+            to_page, is_first = moved(self.to_page, left + x, y), not parts
+            parts.append(
+                Region(self.darkness[crop], to_page, unerased, is_first and self.follows_a_dash)
+            )
         return [part for part in parts if len(part.darkness) >= bands.SMALLEST_TEXT]
 
 

@@ -43,6 +43,9 @@ class Number:
     steps: Steps | None = None
 
 
+UNREAD = Number(Status.UNCERTAIN, "", 0.0, [])  # ink that may hold numbers; it bars `ok`
+
+
 @dataclass(frozen=True)
 class Line:
     page: int
@@ -79,8 +82,9 @@ class Reading:
 def _joined(parts: Sequence[Number | Line], separator: str) -> tuple[Status, str, float]:
     """A whole is `ok` only if every number in it is. Parts without digits are passed over."""
     read = [part for part in parts if part.text]
-    if not read:
+    is_doubtful = any(part.status == Status.UNCERTAIN for part in parts)
+    if not read and not is_doubtful:
         return Status.NOT_A_DIGIT if parts else Status.BLANK, "", 0.0
-    status = Status.OK if all(part.status == Status.OK for part in read) else Status.UNCERTAIN
+    status = Status.UNCERTAIN if is_doubtful else Status.OK
     confidence = round(math.prod(part.confidence for part in read), 6)
     return status, separator.join(part.text for part in read), confidence

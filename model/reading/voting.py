@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from inkwise.model.ink.grey import Grey
 from inkwise.model.normalise.framing import LINE_MARGIN
 from inkwise.model.reading.boxes import glyph_boxes
 from inkwise.model.reading.decoding import Decoded
+from inkwise.model.reading.doubts import has_unread_point
 from inkwise.model.reading.region import Region
 from inkwise.model.reading.results import Digit, Number, Steps
 
@@ -51,13 +53,21 @@ class Look:
         steps = Steps.of(self.image, self.chances, self.stride) if with_steps else None
         if not number.text:
             return Number(Status.NOT_A_DIGIT, "", 0.0, [], steps)
-        boxes = glyph_boxes(self.region, page, self.places)
+        places = self.places
+        boxes = glyph_boxes(self.region, page, places)
         digits = [
             Digit(int(glyph.symbol), round(glyph.confidence, 6), box)
             for glyph, box in zip(number.glyphs, boxes, strict=True)
             if glyph.symbol.isdigit() and glyph.in_number
         ]
-        status = Status.OK if number.is_plain and number.confidence >= enough else Status.UNCERTAIN
+        symbols = "".join(glyph.symbol for glyph in number.glyphs)
+        is_safe = (
+            number.is_plain
+            and number.confidence >= enough
+            and not self.region.follows_a_dash
+            and not has_unread_point(self.region.inked, symbols, places)
+        )
+        status = Status.OK if is_safe else Status.UNCERTAIN
         return Number(status, number.text, round(number.confidence, 6), digits, steps)
 
 
@@ -79,7 +89,15 @@ def vote(looks: list[Look]) -> Look:
     bare = MARKS.sub("", text)
     saw_more = (o for t, o in odds.items() if len(t) > len(text) and MARKS.sub("", t) == bare)
     is_plain = first.decoded.is_plain and sum(saw_more) * len(looks) < 2
+    is_plain &= not looks[0].region.follows_a_dash
     return replace(first, decoded=replace(first.decoded, confidence=confidence, is_plain=is_plain))
+
+
+def may_hide_lines(looks: list[Look]) -> bool:
+    """Whether something unread is tall enough to be lines that have run together."""
+    read = [len(look.region.darkness) for look in looks if look.decoded.text]
+    unread = [len(look.region.darkness) for look in looks if not look.decoded.text]
+    return bool(read and unread) and max(unread) > 1.9 * median(read)
 
 
 def is_better_whole(whole: Look, lines: list[list[Look]]) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections import Counter
 from itertools import groupby
 
@@ -108,6 +109,45 @@ def test_columns_that_are_out_of_step(read):
     assert read(page).text.split() == ["305", "27", "682", "48", "947", "60"]
 
 
+@pytest.mark.parametrize("pitch", [50, 52, 54, 56, 60])
+def test_lines_that_touch_are_read_or_doubted(read, pitch):
+    page, texts = Image.new("L", (400, 520), 255), ["305", "947", "8146", "2860", "7532", "48"]
+    for text, top in zip(texts, [20, 120, 220, 220 + pitch, 220 + 2 * pitch, 430], strict=True):
+        line = written(text, margin=10)
+        page.paste(0, (30, top), ImageOps.invert(line))
+    reading = read(page)
+    assert reading.text.split() == texts or (reading.status == "uncertain" and pitch <= 54)
+
+
+@pytest.mark.parametrize("gap", [10, 40, 70, 110, 250])
+def test_a_minus_at_any_distance_is_kept_or_doubted(read, gap):
+    page = Image.new("L", (600, 130), 255)
+    page.paste(written("375", margin=5), (350, 35))
+    ImageDraw.Draw(page).line((325 - gap, 66, 355 - gap, 66), 0, 4)
+    reading = read(page)
+    assert (reading.text, reading.status) in {
+        ("-375", "ok"),
+        ("-375", "uncertain"),
+        ("375", "uncertain"),
+    }
+
+
+@pytest.mark.parametrize("text", ["12.5", "-2.25", ".1", ".7", "42,7", "22.22"])
+@pytest.mark.parametrize("height", [30, 50, 140])
+def test_a_point_is_kept_or_doubted(read, text, height):
+    for source in written(text, height, pen=height // 12), Ink.from_strokes(strokes_of(text)):
+        assert (reading := read(source)).text == text or reading.status == "uncertain"
+
+
+def test_a_tables_row_of_single_digits_is_no_comb(read):
+    table, rows = Image.new("L", (640, 320), 255), ["4 5 3 4", "5 10 3 6", "12 14 10 25"]
+    for row, column in np.ndindex(3, 4):
+        x, y = 40 + column * 140, 40 + row * 80
+        table.paste(written(rows[row].split()[column], margin=4), (x + 25, y + 10))
+        ImageDraw.Draw(table).rectangle((x, y, x + 141, y + 81), outline=40, width=2)
+    assert read(table).text == "\n".join(rows)
+
+
 def printed(text):
     page = Image.new("L", (700, 120), 255)
     ImageDraw.Draw(page).text((20, 30), text, 0, font_size=48)
@@ -119,10 +159,12 @@ def test_a_number_beside_a_word(read):
     assert (line.text, [digit.digit for digit in line.digits]) == ("14.75", [1, 4, 7, 5])
 
 
-@pytest.mark.parametrize("text", ["20  30  45", "28.5  63.5", "98,  48"])
+@pytest.mark.parametrize("text", ["1. 250", "20  30  45", "28.5  63.5", "98,  48"])
 def test_numbers_that_stand_close_are_not_one_safe_number(read, text):
     reading = read(printed(text))
-    assert reading.text.split() == text.replace(",", "").split() or reading.status == "uncertain"
+    assert (
+        reading.text.split() == re.sub(r"[.,] ", " ", text).split() or reading.status == "uncertain"
+    )
 
 
 def test_a_short_second_line_and_pencil_beside_pen(read):
@@ -230,6 +272,10 @@ def test_each_kind_of_model_points_to_the_other(shipped):
         ("??1", ""),
         ("12??", "12"),
         ("?.57", "57"),
+        ("?????#45", "45"),
+        ("??.5", "5"),
+        ("????12", "12"),
+        ("????10", ""),
         ("-.5", "-.5"),
     ],
 )

@@ -8,6 +8,7 @@ from inkwise.model import Recognizer
 from inkwise.model.reading.symbols import SYMBOLS
 from inkwise.training.data.examples import PLACE_SCALE, Examples
 from inkwise.training.data.packing import packed
+from inkwise.training.data.readers import read_samples
 from inkwise.training.synthesis.lettering import synthetic_writer
 from inkwise.training.synthesis.lines import write_line
 from tests.pictures import written
@@ -41,6 +42,13 @@ def test_packing_keeps_every_symbol_under_its_label(texts):
     assert (rows.images[row, 0, centres * WIDTH // PLACE_SCALE] == digits + 1).all()
     assert rows.images.sum() == images.sum()
     assert len(rows) < len(texts) or max(map(len, texts)) > 3 or len(texts) == 1
+
+
+def test_a_folder_named_for_a_fraction_is_not_hidden(tmp_path):
+    for folder in (".25", "-1,5", ".cache"):
+        (tmp_path / folder).mkdir()
+        written("25").save(tmp_path / folder / "a.png")
+    assert sorted(sample.label for sample in read_samples(tmp_path, "train")) == ["-1,5", ".25"]
 
 
 def test_the_shipped_reader_learns_lines_of_ones_own(tmp_path):

@@ -16,7 +16,7 @@ from inkwise.model.ink.strokes import Strokes
 from inkwise.model.normalise import Normaliser
 
 NONE = CLASS_NAMES[NOT_A_DIGIT]
-LABEL = re.compile(rf"-?[0-9]+([.,][0-9]+)*|{NONE}")
+LABEL = re.compile(rf"-?[.,]?[0-9]+([.,][0-9]+)*|{NONE}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """What a pen leaves besides the glyphs: joins, tails, underlines, stray dots and skips."""
 
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 import cv2
@@ -61,9 +61,10 @@ def add_pen_marks(strip: Grey, placed: list[Placed], pen: float, rng: Generator)
             eagerness = COURSES[left.symbol].eagerness * (1.6 if right.symbol == "0" else 0.8)
             if rng.random() < max(dragging, joining * eagerness):
                 curves.append(_join(left, right, rng))
-    for own in placed:
-        if own.symbol.isdigit() and rng.random() < haste:
-            curves.append(_tail(own, own is placed[-1], rng))
+    for own, following in zip_longest(placed, placed[1:]):
+        would_hide_a_point = following and following.symbol in ".,"
+        if own.symbol.isdigit() and not would_hide_a_point and rng.random() < haste:
+            curves.append(_tail(own, not following, rng))
         if own.symbol.isdigit() and rng.random() < haste / 2:
             start = own.ink_near(COURSES[own.symbol].entry)
             curves.append([start, start + HEIGHT * rng.normal((-0.05, 0.04), 0.05)])

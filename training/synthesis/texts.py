@@ -29,13 +29,14 @@ def any_text(rng: Generator, word_share: float) -> str:
     text = "".join(map(str, digits))
     if kind < 0.28:
         for _ in range(1 + (rng.random() < 0.2)):
-            at = int(rng.integers(rng.random() > 0.06, min(5, len(text)) + 1))
+            at = int(rng.integers(rng.random() > 0.12, min(5, len(text)) + 1))
             if text[max(0, at - 1) : at + 1].isdigit():
                 text = text[:at] + _one_of(BETWEEN, rng) + text[at:]
     if kind > 0.975 and len(text) > 1:
         return f"{text[:4]}{RAISED}{rng.choice([0, 50, int(rng.integers(100))]):02}"
-    if kind > 0.965:
-        return f"{_word(int(rng.integers(2, 5)), rng).rstrip('ol')}{text}"
+    if kind > 0.96:
+        label = _word(int(rng.integers(2, 5)), rng).rstrip("ol")
+        return label + rng.choice(["", "", ".", SIGN]) + text
     if rng.random() < 0.25:
         text = text[: rng.integers(2, 7)] + _one_of(AFTER, rng)
     return _one_of(BEFORE, rng) + text

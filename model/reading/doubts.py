@@ -1,0 +1,39 @@
+"""Marks that the network may have passed over. To lose one is the worst error, so they bar `ok`."""
+
+from bisect import bisect
+
+import cv2
+import numpy as np
+
+from inkwise.model.ink.grey import Grey
+
+FARTHEST_MINUS = 8  # heights from its number, as in a ledger's column of signs
+
+
+def has_unread_point(inked: Grey, symbols: str, places: list[float]) -> bool:
+    """Whether a dot lies by itself on the baseline, where no point was read.
+
+    `places` are those of the symbols, as shares of the width.
+    """
+    outlines, _ = cv2.findContours(inked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    boxes = [cv2.boundingRect(outline) for outline in outlines]
+    for x, y, width, height in boxes:
+        after = bisect(places, (x + width / 2) / inked.shape[1])
+        is_between_digits = (
+            after < len(symbols) and symbols[max(0, after - 1) : after + 1].isdigit()
+        )
+        if not is_between_digits or not 0.07 < max(width, height) / len(inked) < 0.3:
+            continue
+        reach = len(inked) // 2
+        rows = np.flatnonzero(inked[:, max(0, x - reach) : x + width + reach].any(axis=1))
+        is_low = y + height / 2 > rows[0] + 0.78 * (rows[-1] - rows[0])
+        if is_low and inked[y : y + height, x : x + width].mean() > 0.5 and width < 2 * height:
+            return True
+    return False
+
+
+def has_distant_dash(before: Grey) -> bool:
+    """Of the rows of a number, and the columns before it, in which the layout found no writing."""
+    height = len(before)
+    middle = before[height // 4 : -height // 4, -FARTHEST_MINUS * height :]
+    return bool(middle.size and middle.max(axis=0).sum() > height / 4)
