@@ -120,18 +120,6 @@ def usual_gap(gaps: list[float], otherwise: float) -> float:
     return sorted(gaps)[round(0.4 * (len(gaps) - 1))] if len(gaps) > 1 else otherwise
 
 
-def is_a_tables_row(band: Grey, rules: list[int]) -> bool:
-    """A comb has one digit to a cell, and squared paper's rules run through the writing."""
-    if len(rules) < 2 or np.diff(rules).max() < 1.5 * len(band):
-        return False
-    spans = np.array(runs(band.any(axis=0)))
-    cells = np.searchsorted(rules, spans.mean(axis=1))
-    widths = [np.ptp(spans[cells == cell]) for cell in np.unique(cells)]
-    crossing = sum(any(a + 2 < rule < b - 4 for a, b in spans.tolist()) for rule in rules)
-    is_wide = np.mean(np.array(widths) > 1.1 * len(band)) > 0.2
-    return bool(is_wide and crossing <= len(widths) // 6)
-
-
 def writing_rows(inked: Grey) -> Span:
     """The rows of the tall marks, with room for a comma; dust above or below does not count."""
     _, _, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(inked, square(3)))

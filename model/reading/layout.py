@@ -1,6 +1,8 @@
 """Where a page's numbers are."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import cv2
@@ -17,6 +19,54 @@ from inkwise.model.reading.lines import Piece, lines_in
 from inkwise.model.reading.region import Region, moved
 from inkwise.model.reading.sheet import lift_page
 from inkwise.model.reading.skew import skew_of, turned
+from inkwise.model.reading.tables import in_tables
+
+
+@dataclass(frozen=True)
+class Writing:
+    """A level page without its paper and its lines."""
+
+    darkness: Grey
+    inked: Grey
+    lifted: Grey  # with the lines
+    erased: np.ndarray  # where they were
+    to_page: np.ndarray
+
+    def lines(self, split: bool) -> list[list[Region]]:
+        lines = lines_in(self.inked)
+        rows = [(self.inked[piece], self._rules(piece)) for line in lines for piece in line]
+        ruled = zip((rules for _, rules in rows), in_tables(rows), strict=True)
+        found = (
+            [region for piece in line for region in self._regions(piece, *next(ruled), split)]
+            for line in lines
+        )
+        return [line for line in found if line]
+
+    def _rules(self, piece: Piece) -> list[int]:
+        return [left for left, _ in bands.runs(self.erased[piece].mean(axis=0) > 0.7)]
+
+    @cached_property
+    def _faint(self) -> float:
+        """On a ruled page, what is no darker than this may be a ruling."""
+        return 0.6 * int(self.lifted.max()) if self.erased.mean() > 0.02 else 0
+
+    def _regions(
+        self, piece: Piece, rules: list[int], is_tabled: bool, split: bool
+    ) -> Iterator[Region]:
+        darkness, inked, lifted, erased = self.darkness, self.inked, self.lifted, self.erased
+        band, x, y = inked[piece], piece.columns.start, piece.rows.start
+        groups = bands.groups(band, rules, is_tabled) if band.any() else []
+        groups = groups if split or not groups else [(groups[0][0], groups[-1][1])]
+        for (_, start), (left, right) in pairwise([(0, 0), *groups]):
+            top, bottom = bands.writing_rows(band[:, left:right])
+            crop = np.s_[y + top : y + bottom, x + left : x + right]
+            if not (_is_blot(inked[crop]) or is_remnant(inked, lifted, erased, self._faint, *crop)):
+                yield Region(
+                    darkness[crop],
+                    moved(self.to_page, x + left, y + top),
+                    _with_level_lines(darkness[crop], lifted[crop], erased[crop]),
+                    has_distant_dash(band[top:bottom, start:left]),
+                )
 
 
 def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
@@ -40,32 +90,7 @@ def find_lines(grey: Grey, split: bool = True) -> list[list[Region]]:
         darkness = without_borders(darkness, _inked(darkness, faintest))
         inked = bands.without_specks(_inked(darkness, faintest))
     erased = cv2.subtract(lifted, darkness) > faintest
-    faint = 0.6 * int(lifted.max()) if erased.mean() > 0.02 else 0  # on a ruled page, as a ruling
-
-    def rules_in(piece: Piece) -> list[int]:
-        return [left for left, _ in bands.runs(erased[piece].mean(axis=0) > 0.7)]
-
-    ruled = [[(piece, rules_in(piece)) for piece in line] for line in lines_in(inked)]
-    # One row that is clearly a table's speaks for all that have as many rules.
-    tables = {len(r) for line in ruled for p, r in line if bands.is_a_tables_row(inked[p], r)}
-
-    def regions(piece: Piece, rules: list[int]) -> Iterator[Region]:
-        band, x, y = inked[piece], piece.columns.start, piece.rows.start
-        groups = bands.groups(band, rules, len(rules) in tables)
-        groups = groups if split or not groups else [(groups[0][0], groups[-1][1])]
-        for (_, start), (left, right) in pairwise([(0, 0), *groups]):
-            top, bottom = bands.writing_rows(band[:, left:right])
-            crop = np.s_[y + top : y + bottom, x + left : x + right]
-            if not (_is_blot(inked[crop]) or is_remnant(inked, lifted, erased, faint, *crop)):
-                yield Region(
-                    darkness[crop],
-                    moved(to_page, x + left, y + top),
-                    _with_level_lines(darkness[crop], lifted[crop], erased[crop]),
-                    has_distant_dash(band[top:bottom, start:left]),
-                )
-
-    lines = ([region for own in line for region in regions(*own)] for line in ruled)
-    return [line for line in lines if line]
+    return Writing(darkness, inked, lifted, erased, to_page).lines(split)
 
 
 def _evened(darkness: Grey, faintest: float) -> Grey:

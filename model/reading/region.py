@@ -30,7 +30,7 @@ class Region:
         for start, end in between:
             if own := [(b - a, a) for a, b in gaps if start < (a + b) / 2 / width < end]:
                 cuts.add(max(own)[1])
-        parts = []
+        parts: list[Region] = []
         for left, right in pairwise(sorted({0, *cuts, width})):
             x, y, w, h = cv2.boundingRect(inked[:, left:right])
             crop = np.s_[y : y + h, left + x : left + x + w]
