@@ -49,8 +49,8 @@ train lenet5 lenet5 "${mnist[@]}"
 hands=("${mnist[@]}" --set "data.fonts=$out/stages/line-fonts" "${pens[@]}")
 for set in scans.zip symbols.zip optdigits.npz doodles.jsonl.gz; do hands+=(--data "$data/train/$set"); done
 hands+=(optimiser.learning_rate=0.002 schedule.warm_up=0.01)
-train number stages/reader "${hands[@]}" data.lines=480000 schedule.kind=constant schedule.epochs=12
-train number number --from "$out/stages/reader.safetensors" "${hands[@]}" seed=2 data.lines=420000 schedule.epochs=6
+train number stages/reader "${hands[@]}" data.lines=480000 schedule.kind=constant schedule.epochs=10
+train number number --from "$out/stages/reader.safetensors" "${hands[@]}" seed=2 data.lines=420000 schedule.epochs=3.8
 
 train cnn stages/first "${all[@]}" schedule.epochs=18
 train cnn stages/second --from "$out/stages/first.safetensors" "${weighted[@]}" "${gentle[@]}" \

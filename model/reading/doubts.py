@@ -16,13 +16,10 @@ def has_unread_point(inked: Grey, symbols: str, places: list[float]) -> bool:
     `places` are those of the symbols, as shares of the width.
     """
     outlines, _ = cv2.findContours(inked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    boxes = [cv2.boundingRect(outline) for outline in outlines]
-    for x, y, width, height in boxes:
+    for x, y, width, height in map(cv2.boundingRect, outlines):
         after = bisect(places, (x + width / 2) / inked.shape[1])
-        is_between_digits = (
-            after < len(symbols) and symbols[max(0, after - 1) : after + 1].isdigit()
-        )
-        if not is_between_digits or not 0.07 < max(width, height) / len(inked) < 0.3:
+        is_in_number = after < len(symbols) and symbols[max(0, after - 1) : after + 1].isdigit()
+        if not is_in_number or not 0.07 < max(width, height) / len(inked) < 0.3:
             continue
         reach = len(inked) // 2
         rows = np.flatnonzero(inked[:, max(0, x - reach) : x + width + reach].any(axis=1))

@@ -41,10 +41,9 @@ def _by_column(inked: Grey, rows: slice) -> list[Piece]:
     if text < LEGIBLE or len(band) < 1.8 * text:
         return []
     depth = _depth(marks[np.abs(marks[:, 3] / text - 1) < 0.35], band.shape[1])
+    is_near_ink = cv2.dilate(band.max(axis=0)[None], np.ones((1, text | 1), np.uint8))[0]
     pieces = []
-    for left, right in runs(
-        cv2.dilate(band.max(axis=0)[None], np.ones((1, text | 1), np.uint8))[0]
-    ):
+    for left, right in runs(is_near_ink):
         is_stacked = len(runs(depth[left:right] > 1)) > 1 or depth[left:right].max() > 2
         for top, bottom in bands(band[:, left:right])[0]:
             cuts = _cuts(band[top:bottom, left:right], text) if is_stacked else [0, bottom - top]
