@@ -30,6 +30,7 @@ class Data(Strict):
     synthetic_share: float = Field(0, ge=0, le=0.99)
     synthetic_count: int = Field(60_000, gt=0, le=10_000_000)
     lines: int = Field(100_000, gt=0, le=5_000_000)
+    packed: bool = False
     varied_share: float = Field(0, ge=0, le=10)
     top_up_to: NonNegativeInt = 0
     fonts: Path | None = None

@@ -48,9 +48,12 @@ train lenet5 lenet5 "${mnist[@]}"
 
 hands=("${mnist[@]}" --set "data.fonts=$out/stages/line-fonts" "${pens[@]}")
 for set in scans.zip symbols.zip optdigits.npz doodles.jsonl.gz; do hands+=(--data "$data/train/$set"); done
-hands+=(optimiser.learning_rate=0.002 schedule.warm_up=0.01)
-train number stages/reader "${hands[@]}" data.lines=480000 schedule.kind=constant schedule.epochs=10
-train number number --from "$out/stages/reader.safetensors" "${hands[@]}" seed=2 data.lines=420000 schedule.epochs=3.8
+packed=("${hands[@]}" data.packed=true optimiser.learning_rate=0.002 schedule.warm_up=0.01)
+train number stages/reader1 "${packed[@]}" data.lines=480000 schedule.kind=constant schedule.epochs=10
+train number stages/reader2 --from "$out/stages/reader1.safetensors" "${packed[@]}" \
+    seed=2 data.lines=420000 schedule.epochs=3.8
+train number number --from "$out/stages/reader2.safetensors" "${hands[@]}" \
+    seed=3 data.lines=56000 schedule.epochs=1.4 optimiser.learning_rate=0.0004
 
 train cnn stages/first "${all[@]}" schedule.epochs=18
 train cnn stages/second --from "$out/stages/first.safetensors" "${weighted[@]}" "${gentle[@]}" \

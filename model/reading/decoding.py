@@ -26,6 +26,8 @@ ITEM = re.compile(r"\d\d?[.]")  # before a word's space: "1. 250" may be a list'
 LABELLED = re.compile(r"([?][.#-]+\d|[2-9]\d|\d[2-9])[\d.,]*$")  # "No.5", "Room12", not "Bill"
 BEAM = 10
 UNLIKELY = 1e-3
+# Letters and doodles are rarer in use than in training, and an odd digit is easily taken for one.
+PRIORS = np.array([0.2 if symbol == LETTER else 1 for symbol in SYMBOLS])
 
 
 class Way(NamedTuple):
@@ -66,6 +68,7 @@ def number_in(written: str) -> str:
 
 def decode(chances: np.ndarray, spaces: Sequence[Space] = ()) -> Decoded:
     """The likeliest number. Its confidence is summed over all the ways of writing it."""
+    chances = chances * PRIORS / (chances @ PRIORS)[:, None]
     ways: defaultdict[str, list[Way]] = defaultdict(list)
     for way in _likely_ways(chances):
         ways[" ".join(filter(None, map(number_in, _words(way, spaces))))].append(way)

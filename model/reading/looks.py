@@ -1,4 +1,4 @@
-"""Other ways to show a doubtful number to the network. Each keeps columns in proportion."""
+"""Ways to show a number to the network. Each keeps columns in proportion."""
 
 import cv2
 import numpy as np
@@ -9,6 +9,20 @@ from inkwise.model.reading.field import bulk
 from inkwise.model.reading.symbols import WIDEST_LINE
 
 STEEPEST_SLANT = 0.6
+
+
+def is_bar(darkness: Grey) -> bool:
+    return len(darkness) > 4 * darkness.shape[1]
+
+
+def plainly(darkness: Grey) -> Grey:
+    """As it is, but a lone bar leans: upright, the network would take it for the side of a box.
+
+    The layout, which has seen what lies around the bar, has already ruled that out.
+    """
+    if not is_bar(darkness):
+        return darkness
+    return _sheared(np.pad(darkness, ((0, 0), (len(darkness) // 12,) * 2)), -0.22)
 
 
 def widened(darkness: Grey, factor: float = 1.35) -> Grey:
@@ -40,7 +54,10 @@ def _straightened(darkness: Grey) -> Grey:
 def _upright(darkness: Grey) -> Grey:
     across, down = (cv2.Sobel(darkness, cv2.CV_32F, *way) for way in ((1, 0), (0, 1)))
     slant = np.vdot(across, down) / (np.vdot(across, across) + 1)
-    slant = float(np.clip(slant, -STEEPEST_SLANT, STEEPEST_SLANT))
+    return _sheared(darkness, float(np.clip(slant, -STEEPEST_SLANT, STEEPEST_SLANT)))
+
+
+def _sheared(darkness: Grey, slant: float) -> Grey:
     height, width = darkness.shape
     spare = abs(slant) * height / 2
     shear = np.array([[1, slant, spare / 2 - slant * height / 2], [0, 1, 0]])

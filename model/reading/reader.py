@@ -16,12 +16,12 @@ from inkwise.model.programs import Compiler, Program
 from inkwise.model.reading.decoding import decode
 from inkwise.model.reading.field import as_field
 from inkwise.model.reading.layout import find_lines
-from inkwise.model.reading.looks import tidied, widened
+from inkwise.model.reading.looks import is_bar, plainly, tidied, widened
 from inkwise.model.reading.region import Region
 from inkwise.model.reading.results import UNREAD, Line
 from inkwise.model.reading.spaces import spaces_in
 from inkwise.model.reading.symbols import WIDEST_LINE
-from inkwise.model.reading.voting import Look, is_better_whole, may_hide_lines, vote
+from inkwise.model.reading.voting import Look, is_better_whole, may_hide_numbers, vote
 
 if TYPE_CHECKING:
     from inkwise.model.networks.network import Network
@@ -61,7 +61,7 @@ class LineReader:
                 )
             lines = self._read_page(page, found)
             numbers = [[look.as_number(page, enough, with_steps) for look in own] for own in lines]
-            if may_hide_lines([look for own in lines for look in own]):
+            if may_hide_numbers([look for own in lines for look in own]):
                 numbers.append([UNREAD])
             yield [Line.of(page_number, own) for own in numbers]
 
@@ -82,7 +82,7 @@ class LineReader:
     def _first_looks(self, regions: list[Region]) -> Iterator[Look]:
         """A number is cut off from a word beside it, after which a 1 would pass for an l."""
         for region in regions:
-            look = self._look(region, region.darkness)
+            look = self._look(region, plainly(region.darkness))
             parts = region.parted(ends) if (ends := look.word_ends()) else []
             yield from (self._look(part, part.darkness) for part in parts) if parts[1:] else [look]
 
@@ -90,7 +90,7 @@ class LineReader:
         region, looks = first.region, [first]
         if region.unerased is not None:
             looks.append(self._look(region, region.unerased))
-        if vote(looks).decoded.confidence < SURE:
+        if vote(looks).decoded.confidence < SURE and not is_bar(region.darkness):
             looks += [self._look(region, show(region.darkness)) for show in (widened, tidied)]
         return looks
 

@@ -21,7 +21,7 @@ def spaces_in(image: Grey, stride: float, stretch: float) -> list[Space]:
     gaps = gaps_between(marks, height)
     usual, clear = usual_gap(gaps, height / 4), 0.3 * height
     return [
-        Space((end + start) / 2 / stride, gap >= clear, gap >= max(clear, 3 * usual))
+        Space((end + start) / 2 / stride, start - end >= clear, gap >= max(clear, 3 * usual))
         for gap, ((_, end), (start, _)) in zip(gaps, pairwise(marks), strict=True)
         if gap >= max(0.15 * height, 1.5 * usual)
     ]

@@ -93,11 +93,14 @@ def vote(looks: list[Look]) -> Look:
     return replace(first, decoded=replace(first.decoded, confidence=confidence, is_plain=is_plain))
 
 
-def may_hide_lines(looks: list[Look]) -> bool:
-    """Whether something unread is tall enough to be lines that have run together."""
-    read = [len(look.region.darkness) for look in looks if look.decoded.text]
-    unread = [len(look.region.darkness) for look in looks if not look.decoded.text]
-    return bool(read and unread) and max(unread) > 1.9 * median(read)
+def may_hide_numbers(looks: list[Look]) -> bool:
+    """Whether something was refused only narrowly, or is as tall as lines that run together."""
+    heights = [len(look.region.darkness) for look in looks if look.decoded.text]
+    return bool(heights) and any(
+        look.decoded.confidence < 0.7 or len(look.region.darkness) > 1.9 * median(heights)
+        for look in looks
+        if not look.decoded.text
+    )
 
 
 def is_better_whole(whole: Look, lines: list[list[Look]]) -> bool:

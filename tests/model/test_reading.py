@@ -57,6 +57,13 @@ def test_a_bare_stroke_is_a_one_and_no_border(read, text, monkeypatch):
     assert read(written(text)).text == read(photographed(written(text))).text == text
 
 
+@pytest.mark.parametrize("pen", [2, 4, 8])
+@pytest.mark.parametrize("text", ["1", "9  1", "1  30"])
+def test_a_bare_one_that_stands_apart_is_read(read, text, pen, monkeypatch):
+    monkeypatch.setitem(STROKES, 1, [[[20, 0], [20, 100]]])
+    assert read(written(text, pen=pen)).text.split() == text.split()
+
+
 def test_a_stray_dot_is_no_zero(read):
     page = written("4170", height=200, pen=18, margin=90)
     ImageDraw.Draw(page).circle((200, 25), 11, 0)

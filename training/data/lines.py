@@ -54,13 +54,13 @@ def prepare_lines(recipe: Recipe) -> Split:
         rng = np.random.default_rng([data.seed, block, held_back])
         rows = ((*_line(hands()[held_back], recipe, rng), held_back) for _ in range(size))
         made = Examples.collect(rows, recipe.network.input_shape)
-        return made if held_back else packed(made, rng)
+        return packed(made, rng) if data.packed and not held_back else made
 
     def lines(count: int, held_back: bool) -> Examples:
         blocks = enumerate(min(BLOCK, count - start) for start in range(0, count, BLOCK))
         return Examples.join(
             [
-                cached((block, held_back, key), partial(make, *block, held_back))
+                cached((block, held_back, data.packed, key), partial(make, *block, held_back))
                 for block in tracked(list(blocks), "Composing blocks of lines")
             ]
         )

@@ -73,6 +73,7 @@ def write_line(
         lettering = Handwriting.random(writer, pen, rng)
         if lettering.is_rigid:
             symbols = "".join("1" if s.isdigit() and rng.random() < 0.2 else s for s in symbols)
+            symbols = "1" * rng.integers(1, 5) if rng.random() < 0.12 else symbols
             habits = replace(habits, slant=habits.slant * (rng.random() < 0.5))
     if symbols.isdigit() and rng.random() < 0.06:
         habits = Habits(0, habits.unevenness / 2, pitch=rng.uniform(0.95, 1.35))
