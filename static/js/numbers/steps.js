@@ -16,7 +16,7 @@ const NAMES = {
   _: "nothing",
 };
 const EXPLANATION =
-  "The reader goes from left to right, and at each step gives every symbol a chance. Repeats " +
+  "The reader steps along the line, and at each step gives every symbol a chance. Repeats " +
   "are merged and the steps of nothing dropped, so touching digits need no cutting.";
 
 export function stepsView() {
