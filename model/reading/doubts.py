@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from inkwise.model.ink.grey import Grey
+from inkwise.model.reading.bands import runs
 
 FARTHEST_MINUS = 8  # heights from its number, as in a ledger's column of signs
 
@@ -27,6 +28,15 @@ def has_unread_point(inked: Grey, symbols: str, places: list[float]) -> bool:
         if is_low and inked[y : y + height, x : x + width].mean() > 0.5 and width < 2 * height:
             return True
     return False
+
+
+def starts_with_a_dash(inked: Grey) -> bool:
+    """One that stands by itself. The network takes a long minus for a sign that it may drop."""
+    height = len(inked)
+    left, right = next(iter(runs(inked.any(axis=0))), (0, 0))
+    rows = np.flatnonzero(inked[:, left:right].any(axis=1))
+    is_long = right - left > 0.6 * height
+    return bool(is_long and np.ptp(rows) < 0.2 * height and 0.25 < rows.mean() / height < 0.75)
 
 
 def has_distant_dash(before: Grey) -> bool:

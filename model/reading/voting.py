@@ -15,7 +15,7 @@ from inkwise.model.ink.grey import Grey
 from inkwise.model.normalise.framing import LINE_MARGIN
 from inkwise.model.reading.boxes import glyph_boxes
 from inkwise.model.reading.decoding import Decoded
-from inkwise.model.reading.doubts import has_unread_point
+from inkwise.model.reading.doubts import has_unread_point, starts_with_a_dash
 from inkwise.model.reading.region import Region
 from inkwise.model.reading.results import Digit, Number, Steps
 
@@ -65,6 +65,7 @@ class Look:
             number.is_plain
             and number.confidence >= enough
             and not self.region.follows_a_dash
+            and (number.text.startswith("-") or not starts_with_a_dash(self.region.inked))
             and not has_unread_point(self.region.inked, symbols, places)
         )
         status = Status.OK if is_safe else Status.UNCERTAIN

@@ -126,11 +126,12 @@ def test_lines_that_touch_are_read_or_doubted(read, pitch):
     assert reading.text.split() == texts or (reading.status == "uncertain" and pitch <= 54)
 
 
+@pytest.mark.parametrize("length", [14, 30, 60, 80])
 @pytest.mark.parametrize("gap", [10, 40, 70, 110, 250])
-def test_a_minus_at_any_distance_is_kept_or_doubted(read, gap):
+def test_a_minus_of_any_length_and_distance_is_kept_or_doubted(read, gap, length):
     page = Image.new("L", (600, 130), 255)
     page.paste(written("375", margin=5), (350, 35))
-    ImageDraw.Draw(page).line((325 - gap, 66, 355 - gap, 66), 0, 4)
+    ImageDraw.Draw(page).line((355 - gap - length, 66, 355 - gap, 66), 0, 4)
     reading = read(page)
     assert (reading.text, reading.status) in {
         ("-375", "ok"),
