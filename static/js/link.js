@@ -32,16 +32,15 @@ export function startLinks() {
 function save() {
   if (state.upload) return; // The address may hold the only copy of a picture that is on its way.
   const { sketch, distortion } = state;
-  const fields = new URLSearchParams();
+  // Marks on a picture that is too large for a link would open as another drawing.
+  const ink = sketch.picture?.encoded === null ? "" : sketch.strokes.map(encodeStroke).join(".");
+  const picture = sketch.picture?.encoded ?? "";
+  // The drawing's length comes first and the drawing last, so that a cut anywhere can be told.
+  const fields = new URLSearchParams({ length: `${ink.length + picture.length || ""}` });
   for (const key of [...NAMES, ...INDICES]) fields.set(key, `${state[key] ?? ""}`);
   for (const key of DISTORTIONS) fields.set(key, `${distortion[key] || ""}`);
   if (state.view === "layers") fields.delete("view");
   if (state.aspect === WIDE) fields.set("wide", "1");
-  // Marks on a picture that is too large for a link would open as another drawing.
-  const ink = sketch.picture?.encoded === null ? "" : sketch.strokes.map(encodeStroke).join(".");
-  const picture = sketch.picture?.encoded ?? "";
-  // The length comes before the drawing, so that a link that was cut short can be told.
-  fields.set("length", `${ink.length + picture.length || ""}`);
   fields.set("ink", ink);
   fields.set("picture", picture);
   const hash = `${new URLSearchParams([...fields].filter(([, value]) => value))}`;
@@ -79,7 +78,8 @@ function restore() {
 /** @param {URLSearchParams} fields */
 function restoreSketch(fields) {
   const [ink, encoded] = [fields.get("ink") ?? "", fields.get("picture") ?? ""];
-  if (fields.has("length") && fields.get("length") !== `${ink.length + encoded.length}`) {
+  const name = [...fields.keys()].find((key) => "length".startsWith(key)); // It may be cut too.
+  if (name && fields.get(name) !== `${ink.length + encoded.length}`) {
     throw new RangeError("The link is not whole.");
   }
   const strokes = ink.split(".").filter(Boolean).map(decodeStroke);

@@ -153,10 +153,12 @@ def test_turning_an_unevenly_lit_photo_adds_no_edges(page):
 def test_a_link_that_is_cut_short_says_so(page, new_page):
     draw(page, DIGITS[4])
     press(page, "Copy link")
-    other = new_page()
-    other.goto(page.url.rpartition(".")[0])  # Only the last stroke is lost.
-    expect(other.locator("#notice")).to_contain_text("cut short")
-    expect(other.locator("#verdict")).to_have_text("Nothing to read yet")
+    start = page.url.index("#")
+    for end in (start + 4, page.url.index("&"), page.url.rindex(".")):
+        other = new_page()
+        other.goto(page.url[:end])
+        expect(other.locator("#notice")).to_contain_text("cut short")
+        expect(other.locator("#verdict")).to_have_text("Nothing to read yet")
 
 
 def test_a_drop_of_two_files_or_a_folder_says_what_became_of_it(page, tmp_path):
