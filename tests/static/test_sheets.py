@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests.pictures import saved, written
 from tests.static.auditing import audit
-from tests.static.driving import PHONE, press
+from tests.static.driving import PHONE, chromium_path, press
 from tests.static.mark_sheets import CANDIDATE, SIZE, cell, mark_sheet
 from tests.support import AS_OWNER, TOKEN
 
@@ -211,3 +211,16 @@ def test_reading_can_be_cancelled_and_outlasts_a_reload_and_an_outage(open_sheet
         ("9.png", ""),
         ("11.png", ""),
     ]
+
+
+def test_a_large_file_is_read_from_a_profile_on_disk(browser, server, tmp_path):
+    """Other tests' tabs are private ones, which keep a large file in memory and not in a file."""
+    launch = browser.browser_type.launch_persistent_context
+    with launch(tmp_path, executable_path=chromium_path()) as profile:
+        page = profile.new_page()
+        page.goto(f"{server}/sheets")
+        page.locator("#welcome").wait_for()
+        add(page, {"a.bmp": saved(FIRST, "BMP")})
+        expect(page.locator("#rows")).to_contain_text("21 cells", timeout=60_000)
+        page.reload()
+        expect(page.locator("#viewer canvas")).to_be_visible()

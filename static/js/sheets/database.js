@@ -65,7 +65,9 @@ async function transact(mode, work) {
     connection ??= connect();
     const transaction = (await connection).transaction(STORE, mode);
     const result = work(transaction.objectStore(STORE));
-    transaction.commit(); // It then outlasts a reload that follows at once.
+    // A committed write outlasts a reload that follows at once. A read must not be committed,
+    // because Chromium then completes it before a large value has come from the disk.
+    if (mode === "readwrite") transaction.commit();
     await new Promise((resolve, reject) => {
       transaction.oncomplete = resolve;
       transaction.onabort = () => reject(transaction.error);
