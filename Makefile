@@ -3,8 +3,9 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 define NO_WHEELS
 Unless the network failed, a library has no wheel for this machine. Inkwise installs on Linux
-and on ARM Macs from macOS 13, with Python 3.11 to 3.14 (3.15 needs glibc 2.39 on Linux). To try
-another Python, delete .venv and add PYTHON=python3.13. `docker compose up` works anywhere.
+and on ARM Macs from macOS 13, with Python 3.11 to 3.13. Python 3.14 needs macOS 14, and 3.15
+needs macOS 15 or glibc 2.39. To try another Python, delete .venv and add PYTHON=python3.13.
+`docker compose up` works anywhere.
 endef
 export NO_WHEELS
 # This file records that the package is installed, with JAX's CUDA build if GPU=1.
@@ -25,7 +26,7 @@ $(SERVING): pyproject.toml constraints.txt
 	@$(PIP) --only-binary :all: --editable '.$(if $(GPU),[gpu])' || { echo "$$NO_WHEELS" >&2; false; }
 	@touch $@
 
-# This adds ONNX export and what the tests need.
+# This adds what the tests need.
 install: .venv/installed
 
 .venv/installed: $(SERVING)

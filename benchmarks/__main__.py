@@ -1,6 +1,7 @@
 """`make bench`: Inkwise and its peers, side by side. Run it on an idle machine."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ PARTS = {
 }
 
 if __name__ == "__main__":
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The peers import ONNX Runtime themselves.
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all but gpu by default")
     parser.add_argument("--rounds", type=int, default=5)

@@ -1,175 +1,30 @@
-"""A model as an ONNX graph of plain operators, which any runtime can fuse and speed up."""
+"""A model as an ONNX file, which any runtime can fuse and speed up."""
 
-import math
-from collections.abc import Callable
-from typing import Any
+from onnx import ModelProto, TensorProto, helper
 
-import numpy as np
-from onnx import ModelProto, TensorProto, helper, numpy_helper
-
-from inkwise.model.checkpoint import Checkpoint, Weights
-from inkwise.model.networks.layers.base import TANH_HEIGHT, TANH_SLOPE, Parameters
-from inkwise.model.networks.spec import NetworkSpec, Placed
-
-OPSET, IR_VERSION = 17, 8
-ACTIVATIONS = {"none": "Identity", "relu": "Relu", "sigmoid": "Sigmoid", "tanh": "Tanh"}
-CHANNELS_LAST = [0, 2, 3, 1]  # ONNX keeps maps as (batch, channels, height, width)
-
-
-class Graph:
-    """Operators in the order that they are added. Arrays among their inputs become constants."""
-
-    def __init__(self) -> None:
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-        self.outputs: dict[str, str] = {}  # of the layers so far, by their names
-
-    def __call__(self, operator: str, *inputs: Any, name: str = "", **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        name = name or f"{operator}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [name], **attributes))
-        return name
-
-    def _constant(self, value: Any) -> str:
-        array = np.asarray(value)
-        array = array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
-        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
-        return str(self.constants[-1].name)
+from inkwise.model.checkpoint import Checkpoint
+from inkwise.model.networks.graph import IMAGE, Graph, add_model
 
 
 def to_onnx(checkpoint: Checkpoint) -> ModelProto:
     """Return a graph from `image` to calibrated `probabilities`, or to a detector's `maps`."""
-    header, specs, graph = checkpoint.header, checkpoint.specs, Graph()
-    height, width = specs[0].input_shape
+    header, spec, graph = checkpoint.header, checkpoint.specs[0], Graph()
+    height, width = spec.input_shape
     shapes: dict[str, tuple[list[int | str], list[str]]] = {
         "digit": ([height, width], []),
         "line": ([height, "width"], ["steps"]),
         "detection": (["height", "width"], ["rows", "columns"]),
     }
     image_shape, output_shape = shapes[header.task]
-    outputs = [_network(graph, *member) for member in zip(specs, checkpoint.weights, strict=True)]
-    if header.task == "digit":  # a recurrent classifier answers with its last step
-        outputs = [
-            graph("Gather", output, -1, axis=1) if len(spec.plan[-1].output_shape) == 2 else output
-            for spec, output in zip(specs, outputs, strict=True)
-        ]
+    output = add_model(graph, IMAGE, checkpoint)
     if header.task == "detection":
-        result = graph("Transpose", *outputs, perm=CHANNELS_LAST, name="maps")
+        result = graph("Identity", output, name="maps")
     else:
-        logits = graph("Div", graph("Mean", *outputs), float(header.calibration.temperature))
+        logits = graph("Div", output, float(header.calibration.temperature))
         result = graph("Softmax", logits, name="probabilities")
-    image, output = (
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", *shape])
-        for name, shape in (("image", image_shape), (result, [*output_shape, specs[0].classes]))
-    )
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "inkwise", [image], [output], graph.constants),
-        opset_imports=[helper.make_opsetid("", OPSET)],
-        ir_version=IR_VERSION,
+    model = graph.model(
+        TensorProto.FLOAT, ["batch", *image_shape], {result: ["batch", *output_shape, spec.classes]}
     )
     settings = header.model_dump_json(include={"task", "alphabet", "normaliser", "calibration"})
     helper.set_model_props(model, {"version": checkpoint.version, "settings": settings})
     return model
-
-
-def _network(graph: Graph, spec: NetworkSpec, weights: Weights) -> str:
-    x = graph("Unsqueeze", "image", [1])
-    for layer in spec.plan:
-        y = CONVERTERS[layer.spec.kind](graph, x, layer, layer.own(weights))
-        x = graph("Add", x, y) if getattr(layer.spec, "residual", False) else y
-        graph.outputs[layer.name] = x
-    return x
-
-
-def _activated(graph: Graph, x: str, spec: Any) -> str:
-    if getattr(spec, "steepness", 1) != 1:
-        x = graph("Mul", x, float(spec.steepness))
-    if spec.activation == "scaled_tanh":
-        return graph("Mul", graph("Tanh", graph("Mul", x, TANH_SLOPE)), TANH_HEIGHT)
-    if spec.activation == "gelu":  # the tanh approximation, which is JAX's default
-        cubic = graph("Add", x, graph("Mul", graph("Pow", x, 3.0), 0.044715))
-        gate = graph("Add", graph("Tanh", graph("Mul", cubic, math.sqrt(2 / math.pi))), 1.0)
-        return graph("Mul", graph("Mul", x, 0.5), gate)
-    return graph(ACTIVATIONS[spec.activation], x)
-
-
-def _conv(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
-    spec, (kernel, bias) = layer.spec, layer.spec.folded(weights)
-    zeros = spec.margins(layer.input_shape)[0][0]
-    padding: Any = {"auto_pad": "SAME_UPPER"} if spec.padding == "same" else {"pads": [zeros] * 4}
-    y = graph("Conv", x, kernel.transpose(3, 2, 0, 1), bias, strides=spec.stride, **padding)
-    return _activated(graph, y, spec)
-
-
-def _dense(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
-    if len(layer.input_shape) == 3:
-        x = graph("Flatten", graph("Transpose", x, perm=CHANNELS_LAST))
-    kernel, bias = layer.spec.folded(weights)
-    return _activated(graph, graph("Add", graph("MatMul", x, kernel), bias), layer.spec)
-
-
-def _pool(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
-    method, window = layer.spec.method, layer.spec.window
-    operator = {"max": "MaxPool", "l2": "LpPool"}.get(method, "AveragePool")
-    pooled = graph(operator, x, kernel_shape=window, strides=window)
-    if method == "subsample":
-        scale, bias = (weights[name][:, None, None] for name in ("scale", "bias"))
-        pooled = graph("Add", graph("Mul", pooled, scale), bias)
-    return _activated(graph, pooled, layer.spec)
-
-
-def _upsample(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
-    scales = [1.0, 1.0, *layer.spec.factor]
-    return graph(
-        "Resize", x, "", scales, coordinate_transformation_mode="asymmetric", nearest_mode="floor"
-    )
-
-
-def _skip(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
-    return graph("Add", x, graph.outputs[layer.spec.source])
-
-
-def _rbf(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
-    differences = graph("Sub", graph("Unsqueeze", x, [-1]), weights["centres"])
-    distances = graph("ReduceSumSquare", differences, axes=[-2], keepdims=0)
-    return graph("Div", distances, -float(layer.spec.width))
-
-
-def _slices(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
-    order = CHANNELS_LAST if layer.spec.along == "rows" else [0, 3, 2, 1]
-    return graph("Reshape", graph("Transpose", x, perm=order), [0, -1, layer.output_shape[-1]])
-
-
-def _recurrent(operator: str, order: list[int], **attributes: Any) -> Callable[..., str]:
-    """Return a converter. `order` lists the layer's gates in the order that ONNX has them."""
-
-    def convert(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
-        kernel, recurrent, bias = (
-            np.concatenate(np.array(np.split(weights[name].T, len(order)))[order])[None]
-            for name in ("kernel", "recurrent", "bias")
-        )
-        inputs = (
-            graph("Transpose", x, perm=[1, 0, 2]),
-            kernel,
-            recurrent,
-            np.hstack([bias, 0 * bias]),
-        )
-        size, direction = layer.spec.features, "reverse" if layer.spec.backwards else "forward"
-        hidden = graph(operator, *inputs, hidden_size=size, direction=direction, **attributes)
-        return graph("Transpose", graph("Squeeze", hidden, [1]), perm=[1, 0, 2])
-
-    return convert
-
-
-CONVERTERS = {
-    "conv": _conv,
-    "dense": _dense,
-    "elman": _recurrent("RNN", [0]),
-    "gru": _recurrent("GRU", [0, 1, 2], linear_before_reset=1),
-    "lstm": _recurrent("LSTM", [0, 3, 1, 2]),
-    "pool": _pool,
-    "rbf": _rbf,
-    "skip": _skip,
-    "slices": _slices,
-    "upsample": _upsample,
-}

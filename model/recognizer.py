@@ -11,15 +11,14 @@ import numpy as np
 from inkwise.model.answers import Prediction, Status
 from inkwise.model.catalogue import DEFAULT_MODEL, DEFAULT_READER, locate
 from inkwise.model.checkpoint import Checkpoint
-from inkwise.model.digits.classifier import BatchRunner, last_features
 from inkwise.model.errors import BadInput, InkwiseError
 from inkwise.model.explain.activations import Tracer
 from inkwise.model.ink import Source, to_ink
 from inkwise.model.ink.document import Page
 from inkwise.model.ink.grey import Grey
 from inkwise.model.limits import DEFAULT_LIMITS, Limits
-from inkwise.model.networks.programs import Compiler
-from inkwise.model.networks.runtime import DeviceChoice, choose_device
+from inkwise.model.networks.engine import Runner, runner
+from inkwise.model.networks.runtime import GPU_BATCHES, DeviceChoice, platform_of
 from inkwise.model.reading.patterns import Expectation
 from inkwise.model.reading.pyramid import load_detector
 from inkwise.model.reading.reader import Options, Reader
@@ -54,19 +53,17 @@ class Recognizer:
         self.name, self._file = file.stem, file
         self.checkpoint = loaded or Checkpoint.load(file)
         self.header = self.checkpoint.header
-        self._compiler = Compiler(self.checkpoint, choose_device(device))
-        self.device: str = self._compiler.device.platform
-        self.logits = BatchRunner(self._compiler, self.header.normaliser.size)
-        self.features = BatchRunner(self._compiler, self.header.normaliser.size, last_features)
-        self._trace = Tracer(self.checkpoint, self._compiler)
+        self.device = platform_of(device)
+        self._trace = Tracer(self.checkpoint)
 
     def warm_up(self) -> None:
-        """Compile now all that a call could need, instead of on first use."""
+        """Load now all that a call could need, instead of on first use."""
         if self.header.reads_lines:
-            self._reader.warm_up()
+            _ = self._reader
         elif self.header.task == "digit":
-            self.logits.warm_up()
             self._trace.warm_up()
+            for count in GPU_BATCHES if self.device == "gpu" else (1,):
+                self.logits(np.zeros((count, *self.checkpoint.specs[0].input_shape), np.uint8))
 
     def predict(self, source: Source, min_confidence: float = 0) -> Prediction:
         return self.predict_many([source], min_confidence)[0]
@@ -116,7 +113,12 @@ class Recognizer:
         """Return the features that the last layer is given, or None for a blank picture."""
         self.expect("digit")
         image = self.normalise(source)
-        return None if image is None else self._trace.embed(image)
+        self.checkpoint.single("The map")
+        return None if image is None else self._trace.features(image)
+
+    def features(self, images: Iterable[Grey]) -> np.ndarray:
+        """Return the features of each normalised image; for an ensemble, its first member's."""
+        return np.array([self._trace.features(image) for image in images])
 
     def read(
         self,
@@ -163,6 +165,11 @@ class Recognizer:
         return FormReading(self.name, self.checkpoint.version, answers)
 
     @cached_property
+    def logits(self) -> Runner:
+        """The function from a batch of normalised images to their logits."""
+        return runner(self.checkpoint, self.device)
+
+    @cached_property
     def forms(self) -> FormReader:
         """The reader of one page of a form, for callers that share out their time."""
         return FormReader(self._reader)
@@ -178,8 +185,7 @@ class Recognizer:
 
     @cached_property
     def _reader(self) -> Reader:
-        detector = load_detector(self._file)
-        return Reader(self.name, self.checkpoint, detector, self._compiler.device)
+        return Reader(self.name, self.checkpoint, load_detector(self._file), self.device)
 
     @cached_property
     def _blank(self) -> Prediction:

@@ -1,3 +1,4 @@
+import os
 from functools import cache
 
 import httpx
@@ -7,6 +8,7 @@ from hypothesis import settings
 from inkwise.model import Recognizer
 from tests.support import DATA, require, serving
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Some tests import ONNX Runtime themselves.
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 

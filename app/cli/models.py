@@ -1,6 +1,5 @@
 """The commands that list recipes, and make one model of others."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -99,8 +98,6 @@ def cluster(
 
 def export(model: ModelArgument, out: OutOption, overwrite: OverwriteOption = False) -> None:
     """Write a network as an ONNX file."""
-    if not find_spec("onnx"):
-        raise InkwiseError("export needs ONNX. Run `make install`, or pip install '.[onnx]'.")
     from inkwise.model.checkpoint import Checkpoint
     from inkwise.model.export import to_onnx
     from inkwise.model.storage import write_atomically

@@ -35,7 +35,7 @@ def predict_files(
 ) -> Iterator[Prediction | BadInput]:
     """Yield each file's prediction, or the reason why it cannot be read, in order.
 
-    Other processes decode and normalise while this one imports JAX, and then runs the network.
+    Other processes decode and normalise while this one loads the network, and then runs it.
     """
     checkpoint = Checkpoint.load(locate(model))
     work = partial(_normalise, checkpoint.header.normaliser, limits)

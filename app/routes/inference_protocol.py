@@ -45,7 +45,7 @@ async def model_metadata(request: Request) -> dict[str, Any]:
     return {
         "name": recognizer.name,
         "versions": [recognizer.checkpoint.version],
-        "platform": "jax",
+        "platform": "jax" if recognizer.device == "gpu" else "onnx_onnxv1",
         "inputs": [
             {"name": "image", "datatype": "BYTES", "shape": [-1]},
             {"name": "pixels", "datatype": "FP32", "shape": [-1, -1, -1]},

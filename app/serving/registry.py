@@ -45,7 +45,7 @@ class ModelRegistry:
                     log.warning("Keeping the loaded models: %s", complaint)
 
     def _load(self, files: dict[str, Path]) -> None:
-        """Compile each changed file and then swap it in. A bad one changes nothing."""
+        """Load each changed file and then swap it in. A bad one changes nothing."""
         fingerprints = {name: _fingerprint(file) for name, file in files.items()}
         loaded = {name: self.by_name[name] for name in files if name in self.by_name}
         for name, file in files.items():

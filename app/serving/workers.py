@@ -53,7 +53,7 @@ def run_server(settings: Settings) -> None:
             server_header=False,
             http=partial(HeaderLimitsProtocol, header_timeout=settings.header_timeout),
             ws="none",
-            timeout_worker_healthcheck=60,  # The first start compiles.
+            timeout_worker_healthcheck=60,  # On a GPU, a start compiles.
             timeout_graceful_shutdown=SECONDS_TO_FINISH,
         )
 

@@ -76,8 +76,7 @@ class Jobs:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "inkwise.app.studio.job_process"],
                 stdout=subprocess.PIPE,
-                env={k: v for k, v in os.environ.items() if k != "PJRT_NPROC"}
-                | self.settings.as_environment(),
+                env=os.environ | self.settings.as_environment(),
             )
             assert process.stdout
             process.stdout.readline()  # The process prints a line once it holds `running_lock`.

@@ -2,30 +2,22 @@
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import jax
 import numpy as np
 
 from inkwise.model.answers import DIGITS
 from inkwise.model.checkpoint import Checkpoint
-from inkwise.model.digits.classifier import penultimate
 from inkwise.model.explain.anatomy import find_layer
 from inkwise.model.explain.encoding import as_floats, as_levels, data_url, input_levels
 from inkwise.model.ink.grey import Grey
-from inkwise.model.networks.programs import Compiler, Program
-
-if TYPE_CHECKING:
-    from inkwise.model.networks.network import Network
-
-
-def trace(networks: list["Network"], image: Any) -> Any:
-    return networks[0].trace(image[None] / 255)
+from inkwise.model.networks.engine import layer_runner
+from inkwise.model.networks.sessions import Session
 
 
 class Tracer:
-    def __init__(self, checkpoint: Checkpoint, compiler: Compiler) -> None:
-        self._checkpoint, self._compiler = checkpoint, compiler
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._checkpoint = checkpoint
         self._empty_input = np.zeros((checkpoint.header.normaliser.size,) * 2, np.uint8)
 
     def warm_up(self) -> None:
@@ -39,30 +31,34 @@ class Tracer:
 
         The layers named in `exact` come with all that is inside them, at full precision.
         """
-        spec, _ = self._checkpoint.single("explain")
+        spec, weights = self._checkpoint.single("explain")
         for name in exact:
             find_layer(spec, name)
         seen = self._empty_input if image is None else image
-        traces = self._program(seen)
-        layers = []
-        for layer, inside in zip(spec.plan, traces, strict=True):
+        values, layers = self._values(seen), []
+        for layer, x, output in zip(spec.plan, values[:-1], values[1:], strict=True):
             entry = {"name": layer.name, "kind": layer.spec.kind, "shape": layer.output_shape}
-            entry["activations"] = as_levels(np.asarray(inside["output"]))
+            entry["activations"] = as_levels(output)
             if layer.name in exact:
-                entry["exact"] = {key: as_floats(np.asarray(inside[key])) for key in inside}
+                inside = {"output": output} | layer.spec.replay(layer.own(weights), x)
+                entry["exact"] = {name: as_floats(inside[name]) for name in sorted(inside)}
             layers.append(entry)
         account = {"input": data_url(seen), "input_values": input_levels(seen), "layers": layers}
-        logits = np.asarray(traces[-1]["output"])[0]
+        logits = values[-1][0]
         if logits.ndim == 2:
             probabilities = self._checkpoint.header.calibration.probabilities(logits[:, :DIGITS])
             account["steps"] = probabilities.round(8).tolist()
         return logits.reshape(-1, spec.classes)[-1:], account
 
-    def embed(self, image: Grey) -> np.ndarray:
-        """Return what the last layer is given, from the program that is compiled already."""
-        self._checkpoint.single("The map")
-        return penultimate(jax.device_get(self._program(image)), image[None])[0]
+    def features(self, image: Grey) -> np.ndarray:
+        """Return what the first network's last layer is given: its description of the picture."""
+        (features,) = self._values(image)[-2]
+        return features[-1] if features.ndim == 2 else features.ravel()
+
+    def _values(self, image: Grey) -> list[np.ndarray]:
+        """Return the first network's input, and then each layer's output, as batches of one."""
+        return [image[None, ..., None] / np.float32(255), *self._layers(image[None])]
 
     @cached_property
-    def _program(self) -> Program:
-        return self._compiler.compile(trace, self._empty_input)
+    def _layers(self) -> Session:
+        return layer_runner(self._checkpoint.specs[0], self._checkpoint.weights[0])

@@ -1,6 +1,6 @@
 """Which ink speaks for a digit, found by erasing random parts of it (after Petsiuk et al. 2018).
 
-It needs only probabilities, so it suits any network and an ensemble, and compiles nothing.
+It needs only probabilities, so it suits any network and an ensemble.
 """
 
 from collections.abc import Callable

@@ -8,19 +8,20 @@ import numpy as np
 
 from inkwise.model.answers import DIGITS, Prediction
 from inkwise.model.checkpoint import Header
-from inkwise.model.digits.classifier import BatchRunner
 from inkwise.model.explain.attribution import attribute
 from inkwise.model.explain.counterfactual import counterfactual
 from inkwise.model.explain.encoding import as_floats, input_levels
 from inkwise.model.ink.grey import Grey
+from inkwise.model.networks.engine import Runner
 
 
 class Classifier(Protocol):
     """The part of a `Recognizer` that it takes to probe its answers."""
 
     header: Header
-    logits: BatchRunner
 
+    @property
+    def logits(self) -> Runner: ...
     def classify(self, images: Sequence[Grey | None]) -> list[Prediction]: ...
 
 

@@ -1,21 +1,36 @@
-"""Starting JAX: which device it uses, and the settings that it reads only once."""
+"""What a process runs on: its device, its threads and its memory."""
 
 import ctypes
 import os
 import platform
+import threading
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, Literal
+from importlib.util import find_spec
+from typing import Any, Literal, TypeVar
 
 from inkwise.model.errors import InkwiseError
 
 DeviceChoice = Literal["auto", "cpu", "gpu"]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
+GPU_BATCHES = (1, 32, 1024)  # Each size has a program, and a batch is padded to the next.
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 THREAD_HEAP_LIMIT = 2**25  # larger blocks fit only in the main thread's heap
 
+_has_one_core = threading.Event()
+
+
+def platform_of(choice: DeviceChoice) -> Literal["cpu", "gpu"]:
+    """Return "cpu" or "gpu". JAX is slow to import, so it is asked only if it has a plugin."""
+    if choice == "cpu" or (choice == "auto" and not find_spec("jax_plugins")):
+        return "cpu"
+    return "cpu" if choose_device(choice).platform == "cpu" else "gpu"
+
 
 def choose_device(choice: DeviceChoice = "auto") -> Any:
-    """Return the device. If a process's first choice is "cpu", JAX never starts CUDA in it."""
+    """Return JAX's device. If a process's first choice is "cpu", JAX never starts CUDA in it."""
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # workers share the GPU
     refuse_forked_child()
     import jax
@@ -30,8 +45,8 @@ def choose_device(choice: DeviceChoice = "auto") -> Any:
             return choose_device("cpu")
         raise InkwiseError(
             "JAX finds no GPU. Install the `gpu` extra (make install GPU=1) and check the "
-            "NVIDIA driver, or use --device cpu. In Python, load a model on the GPU before any "
-            "on the CPU."
+            "NVIDIA driver, or use --device cpu. In Python, load a model on the GPU before "
+            "training on the CPU."
         ) from error
 
 
@@ -51,17 +66,28 @@ def _process_with_jax() -> int:
 
 
 def use_one_core() -> None:
-    """Turns thread pools off, for one of several processes. Call it before the first array."""
-    os.environ["PJRT_NPROC"] = "1"
+    """Turn thread pools off, for a caller that shares out the cores itself."""
     import cv2
-    import jax
 
     cv2.setNumThreads(1)
-    jax.config.update("jax_cpu_enable_async_dispatch", False)
+    _has_one_core.set()
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Return each item's result. The work has all cores, so far as it releases the GIL."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    import cv2
+
+    threads = 1 if _has_one_core.is_set() else min(len(items), cv2.getNumberOfCPUs())
+    if threads < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
 
 
 def keep_freed_memory(most: int) -> None:
-    """Has glibc reuse XLA's buffers. By default it unmaps each, and every step faults it in."""
+    """Has glibc reuse large buffers. By default it unmaps each, and every use faults it in."""
     if platform.libc_ver()[0] != "glibc":
         return
     mallopt = ctypes.CDLL(None).mallopt

@@ -4,8 +4,9 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
+import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
 from inkwise.model.networks.layers import AnyLayer
@@ -111,3 +112,14 @@ class NetworkSpec(Strict):
         if self.activations > MOST_ACTIVATIONS:
             raise ValueError(f"the layers' outputs have over {MOST_ACTIVATIONS:,} values in all")
         return self
+
+
+class Trained(Protocol):
+    """The part of a checkpoint that it takes to run its networks."""
+
+    @property
+    def header(self) -> Any: ...
+    @property
+    def specs(self) -> list[NetworkSpec]: ...
+    @property
+    def weights(self) -> list[dict[str, np.ndarray]]: ...

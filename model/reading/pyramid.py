@@ -1,4 +1,4 @@
-"""A detector's maps of a whole page, at every scale, from programs of a few fixed shapes."""
+"""A detector's maps of a whole page, at every scale."""
 
 import math
 from collections.abc import Iterator
@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
@@ -15,16 +14,14 @@ from inkwise.model.catalogue import DETECTOR, SUFFIX, locate
 from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.errors import BadCheckpoint, InkwiseError
 from inkwise.model.ink.grey import Grey, shrink_by
-from inkwise.model.networks.programs import Compiler, Program
+from inkwise.model.networks.engine import Runner
 from inkwise.model.networks.spec import NetworkSpec
 from inkwise.model.reading.maps import HEIGHTS, NEUTRAL, PADDING, STRIDE, Channel, local_contrast
 
-if TYPE_CHECKING:
-    from inkwise.model.networks.network import Network
-
-TILES = ((48, 96), (64, 192), (128, 384), (256, 256), (512, 512))
+TILE = 512  # The detector is shown at most this many rows and columns at once.
+GRAIN = 16  # A tile's sides are multiples of this, so that the detector can halve them evenly.
+TRAIL = 32  # At least so many neutral pixels follow a picture, since some do in training.
 OVERLAP = 32  # A tile's maps are not used this near to a side that has a neighbour.
-CALL_COST = 4_000  # Running a program at all takes as long as this many pixels.
 SMALL_PAGE = 500_000  # Up to this many pixels, a page is enlarged if its writing is small.
 HINT = 0.15  # A finer level is looked at where small writing is this likely.
 
@@ -52,7 +49,7 @@ def load_detector(reader: Path | None = None) -> Checkpoint:
 
 def check_detector(spec: NetworkSpec) -> None:
     """Refuse a network that does not give the maps that reading needs, for every shape of tile."""
-    for shape in (spec.input_shape, *TILES):
+    for shape in (spec.input_shape, (GRAIN, 3 * GRAIN), (TILE, TILE)):
         with suppress(ValueError):
             maps = NetworkSpec(input_shape=shape, layers=spec.layers).plan[-1].output_shape
             if maps == (shape[0] / STRIDE, shape[1] / STRIDE, len(Channel)):
@@ -63,22 +60,9 @@ def check_detector(spec: NetworkSpec) -> None:
         )
 
 
-def tile_maps(networks: list["Network"], tile: Any) -> Any:
-    import jax
-
-    outputs = networks[0](tile[None] / 255)[0]
-    is_logit = np.arange(len(Channel)) < Channel.HEIGHT
-    return jax.numpy.where(is_logit, jax.nn.sigmoid(outputs), outputs)
-
-
 class Pyramid:
-    def __init__(self, compiler: Compiler) -> None:
-        self._compiler = compiler
-        self._programs: dict[tuple[int, ...], Program] = {}
-
-    def warm_up(self) -> None:
-        for shape in TILES:
-            self._run(np.zeros(shape, np.uint8))
+    def __init__(self, detector: Runner) -> None:
+        self._detector = detector
 
     def __call__(self, grey: Grey, is_drawing: bool = False) -> list[Level]:
         """Return the levels from coarse to fine. Each is half as large as the next."""
@@ -101,7 +85,7 @@ class Pyramid:
         hints = None if coarser is None else coarser.maps[..., Channel.SMALL] > HINT
         if hints is not None and not hints.any():
             return Level(scale, maps)
-        height, width = min(TILES, key=lambda tile: _cost(grey.shape, tile))
+        height, width = map(_tile_side, grey.shape)
         padded = cv2.copyMakeBorder(
             local_contrast(grey),
             PADDING,
@@ -124,23 +108,25 @@ class Pyramid:
         return Level(scale, maps)
 
     def _run(self, tile: Grey) -> np.ndarray:
-        if tile.shape not in self._programs:
-            self._programs[tile.shape] = self._compiler.compile(tile_maps, tile)
-        return np.asarray(self._programs[tile.shape](np.ascontiguousarray(tile)))
+        (maps,) = self._detector(tile[None])
+        logits = maps[..., : Channel.HEIGHT]
+        return np.dstack([(np.tanh(logits / 2) + 1) / 2, maps[..., Channel.HEIGHT :]])
 
 
-def _count(side: int, tile: int) -> float:
-    excess, step = side + 2 * PADDING - tile, tile - 2 * OVERLAP
-    return 1 if excess <= 0 else 1 + math.ceil(excess / step) if step > 0 else math.inf
+def _count(side: int, tile: int) -> int:
+    excess = PADDING + side + TRAIL - tile
+    return 1 + math.ceil(excess / (tile - 2 * OVERLAP)) if excess > 0 else 1
 
 
-def _cost(shape: tuple[int, ...], tile: tuple[int, int]) -> float:
-    return math.prod(map(_count, shape, tile)) * (math.prod(tile) + CALL_COST)
+def _tile_side(side: int) -> int:
+    """Return the least side with which as few tiles as possible cover a picture's side."""
+    inner = (PADDING + side + TRAIL - 2 * OVERLAP) / _count(side, TILE)
+    return GRAIN * math.ceil((inner + 2 * OVERLAP) / GRAIN)
 
 
 def _spans(side: int, tile: int) -> Iterator[tuple[int, int, int]]:
     """Yield where each tile starts in the padded picture, and the cells that it answers for."""
-    count, step = int(_count(side, tile)), tile - 2 * OVERLAP
+    count, step = _count(side, tile), tile - 2 * OVERLAP
     for place in range(count):
         start = place * step
         first = (start + OVERLAP - PADDING) // STRIDE if place else 0

@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.explain.encoding import data_url
 from inkwise.model.ink.document import Page
 from inkwise.model.limits import Limits
-from inkwise.model.networks.programs import Compiler
+from inkwise.model.networks.engine import runner
+from inkwise.model.networks.runtime import DeviceChoice
 from inkwise.model.reading import acceptance
 from inkwise.model.reading.decoding import NUMBER, WELL_FORMED
 from inkwise.model.reading.detection import is_ruled_between
@@ -48,15 +48,11 @@ class Options:
 
 class Reader:
     def __init__(
-        self, name: str, checkpoint: Checkpoint, detector: Checkpoint, device: Any
+        self, name: str, checkpoint: Checkpoint, detector: Checkpoint, device: DeviceChoice
     ) -> None:
         self._name, self._version, self._header = name, checkpoint.version, checkpoint.header
-        recogniser = LineRecognizer(checkpoint.header, Compiler(checkpoint, device))
-        self.transcribe = Transcriber(Pyramid(Compiler(detector, device)), recogniser)
-
-    def warm_up(self) -> None:
-        self.transcribe.pyramid.warm_up()
-        self.transcribe.recognise.warm_up()
+        recogniser = LineRecognizer(checkpoint.header, runner(checkpoint, device))
+        self.transcribe = Transcriber(Pyramid(runner(detector, device)), recogniser)
 
     def read(self, page: Page, options: Options, limits: Limits) -> Reading:
         """Return the answer for one page, without looking for tables."""

@@ -4,13 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from inkwise.model.checkpoint import Header
 from inkwise.model.ink.grey import Grey
-from inkwise.model.networks.programs import Compiler, Program
+from inkwise.model.networks.engine import Runner
 from inkwise.model.reading.alphabet import SPACE
 from inkwise.model.reading.cores import Detection
 from inkwise.model.reading.crops import crop, field_of_view
@@ -18,10 +17,8 @@ from inkwise.model.reading.decoding import Decoded, Glyph, decode, glyphs_of
 from inkwise.model.reading.geometry import Box
 from inkwise.model.tasks import WIDEST_LINE
 
-if TYPE_CHECKING:
-    from inkwise.model.networks.network import Network
-
-WIDTHS = (48, 72, 96, 144, 192, 288, 512, 1024, WIDEST_LINE)  # Each has a program.
+NARROWEST = 48  # Any reader's windows fit into this many columns.
+TRAIL = 4  # At least this many black columns follow a line, as they do in training.
 SURE, HOPELESS, PLAINLY_NONE = 0.97, 0.05, 0.8
 ZOOMS = (0.86, 1.16)  # The further views take the box's height to be this many times as large.
 
@@ -115,18 +112,11 @@ def _is_open(part: Decoded) -> bool:
     return HOPELESS < max(part.probabilities.values()) < SURE and not is_no_number
 
 
-def step_logits(networks: list["Network"], image: Any) -> Any:
-    return networks[0](image[None] / 255)[0]
-
-
 class LineRecognizer:
-    def __init__(self, header: Header, compiler: Compiler) -> None:
-        self._header, self._compiler = header, compiler
-        self._programs: dict[int, Program] = {}
-
-    def warm_up(self) -> None:
-        for width in WIDTHS:
-            self._logits(np.zeros((self._header.normaliser.size, width), np.uint8))
+    def __init__(self, header: Header, run: Runner) -> None:
+        self._header, self._run = header, run
+        spec = header.members[0].spec
+        self._step = max(1, round(spec.input_shape[1] / spec.plan[-1].output_shape[0]))
 
     def __call__(
         self, grey: Grey, detection: Detection, is_quick: bool = False, is_unspaced: bool = False
@@ -162,11 +152,9 @@ class LineRecognizer:
 
     def _logits(self, image: Grey) -> tuple[np.ndarray, float]:
         """Return each step's logits, and the pixels from one step to the next."""
-        width = next(width for width in WIDTHS if width >= image.shape[1])
+        width = -(-max(image.shape[1] + TRAIL, NARROWEST) // self._step) * self._step
         padded = np.zeros((len(image), width), np.uint8)
         padded[:, : image.shape[1]] = image
-        if width not in self._programs:
-            self._programs[width] = self._compiler.compile(step_logits, padded)
-        logits = np.asarray(self._programs[width](padded))
+        (logits,) = self._run(padded[None])
         stride = width / len(logits)
         return logits[: int(image.shape[1] / stride) + 1], stride

@@ -4,14 +4,13 @@ import onnx
 import onnxruntime
 import pytest
 
-from inkwise.model.checkpoint import Checkpoint, Header, Member
-from inkwise.model.export import CONVERTERS, to_onnx
+from inkwise.model.export import to_onnx
+from inkwise.model.networks.graph import CONVERTERS
 from inkwise.model.networks.layers.base import KINDS
 from inkwise.model.networks.network import Network
 from inkwise.model.networks.spec import NetworkSpec
-from inkwise.training.engine.initialise import initial_weights
 from inkwise.training.recipe import built_in_recipes, load_recipe
-from tests.networks import EVERY_KIND, OUTPUT, U_NET
+from tests.networks import EVERY_KIND, OUTPUT, U_NET, untrained
 from tests.pictures import drawn
 from tests.support import inkwise
 
@@ -32,18 +31,6 @@ def assert_onnx_agrees(checkpoint, image_shape):
     for count in (1, 3):
         (got,) = session.run(None, {"image": images[:count]})
         np.testing.assert_allclose(got, expected[:count], atol=1e-4)
-
-
-def untrained(*specs, **header):
-    rng = np.random.default_rng(0)
-    weights = [
-        {
-            key: values + rng.uniform(0, 0.1 * (values.ndim == 1), values.shape).astype(np.float32)
-            for key, values in initial_weights(spec, 0).items()
-        }
-        for spec in specs
-    ]
-    return Checkpoint(Header(members=[Member(spec=spec) for spec in specs], **header), weights)
 
 
 @pytest.mark.parametrize("name", sorted(built_in_recipes().keys() - {"finetune"}))

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import jax
 import numpy as np
 import pytest
@@ -8,6 +12,15 @@ from inkwise.model.catalogue import catalogue
 from tests.pictures import STROKES, drawn, saved
 
 DIGIT_MODELS = ["cnn", "mlp", "rnn", "ensemble"]
+WITHOUT_JAX = """
+import sys
+from inkwise.model import Recognizer
+
+rnn = Recognizer("rnn", "cpu")
+explained = rnn.explain("3.png", exact=[layer.name for layer in rnn.checkpoint.specs[0].plan])
+text = Recognizer("number", "cpu").read("3.png").text
+print(rnn.predict("3.png").digit, explained["digit"], text, "jax" in sys.modules)
+"""
 
 
 @pytest.mark.parametrize("model", DIGIT_MODELS)
@@ -36,25 +49,20 @@ def test_a_batch_answers_as_one_by_one(shipped, count):
         assert together.confidence == pytest.approx(alone.confidence, abs=1e-5)
 
 
-def test_nothing_compiles_after_warming_up(monkeypatch):
-    recognizer = Recognizer("rnn")
-    recognizer.warm_up()
-    monkeypatch.setattr("inkwise.model.networks.programs.Compiler.compile", None)
-    with jax.no_tracing():
-        for count in range(1, 40):
-            assert len(recognizer.predict_many([drawn(1, (60, 60), 40, pen=4)] * count)) == count
-        assert recognizer.explain(drawn(1))["digit"] == 1
-
-
-def test_programs_are_cached_and_rebuilt_when_damaged(tmp_path, monkeypatch):
-    monkeypatch.setenv("INKWISE_CACHE", str(tmp_path))
-    first = Recognizer("mlp").predict(drawn(3))
-    with monkeypatch.context() as patch:
-        patch.setattr("jax.jit", None)
-        assert Recognizer("mlp").predict(drawn(3)) == first
-    (program,) = (tmp_path / "programs").iterdir()
-    program.write_bytes(b"junk")
-    assert Recognizer("mlp").predict(drawn(3)) == first
+def test_a_cpu_predicts_explains_and_reads_without_jax_and_sends_no_reports(tmp_path):
+    (tmp_path / "3.png").write_bytes(saved(drawn(3)))
+    ignored = ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME")
+    environment = {name: value for name, value in os.environ.items() if name not in ignored}
+    run = subprocess.run(
+        [sys.executable, "-c", WITHOUT_JAX],
+        env=environment | {"HOME": str(tmp_path)},
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert run.stdout == "3 3 3 False\n", run.stderr
+    # ONNX Runtime would keep an identifier of the machine, and its reports, in the home folder.
+    assert [file.name for file in tmp_path.iterdir()] == ["3.png"]
 
 
 def test_statuses():

@@ -9,8 +9,7 @@ import numpy as np
 from inkwise.model.digits.normaliser import Normaliser
 from inkwise.model.errors import BadInput
 from inkwise.model.ink.grey import Grey
-from inkwise.model.networks.programs import Compiler
-from inkwise.model.networks.runtime import choose_device
+from inkwise.model.networks.engine import runner
 from inkwise.model.reading.crops import WIDENING, crop
 from inkwise.model.reading.detection import detect
 from inkwise.model.reading.geometry import Box
@@ -73,4 +72,4 @@ def locate_lines(samples: list[Sample]) -> list[RealLine]:
 
 @cache
 def _pyramid() -> Pyramid:
-    return Pyramid(Compiler(load_detector(), choose_device("cpu")))
+    return Pyramid(runner(load_detector(), "cpu"))

@@ -15,10 +15,10 @@ from inkwise.model.answers import Calibration
 from inkwise.model.checkpoint import Checkpoint, Header, Member, Milestone, Validation, Weights
 from inkwise.model.errors import InkwiseError
 from inkwise.model.networks.layers.base import UNLEARNT
-from inkwise.model.networks.programs import Program, cached_program
 from inkwise.model.storage import source_hash
 from inkwise.training.data.prepare import Split
 from inkwise.training.engine.devices import has_bfloat16, training_devices
+from inkwise.training.engine.programs import Program, cached_program
 from inkwise.training.engine.state import Batch, Constants, Run, State
 from inkwise.training.recipe import Recipe
 

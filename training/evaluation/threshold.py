@@ -10,7 +10,7 @@ from inkwise.model.checkpoint import Checkpoint, Validation
 from inkwise.model.errors import BadInput
 from inkwise.model.ink.document import Page
 from inkwise.model.limits import DEFAULT_LIMITS
-from inkwise.model.networks.runtime import DeviceChoice, choose_device
+from inkwise.model.networks.runtime import DeviceChoice
 from inkwise.model.reading.decoding import number_in
 from inkwise.model.reading.pyramid import load_detector
 from inkwise.model.reading.reader import Options, Reader
@@ -49,9 +49,7 @@ def read_pictures(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each answer's confidence, or 0 if no threshold makes it `ok`, and if it is wrong."""
     header = checkpoint.header.model_copy(update={"calibration": Calibration(ok_confidence=0)})
-    reader = Reader(
-        "", Checkpoint(header, checkpoint.weights), load_detector(), choose_device(device)
-    )
+    reader = Reader("", Checkpoint(header, checkpoint.weights), load_detector(), device)
     confidence, wrong = np.zeros(len(pictures)), np.zeros(len(pictures), bool)
     for place, (page, truth) in enumerate(tracked(pictures, "Reading the held-back numbers")):
         reading = reader.read(page, Options(), DEFAULT_LIMITS)

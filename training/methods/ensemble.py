@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from pydantic import ValidationError
 
 from inkwise.model.checkpoint import Checkpoint, Header
-from inkwise.model.digits.classifier import BatchRunner
 from inkwise.model.errors import InkwiseError, describe
-from inkwise.model.networks.programs import Compiler
-from inkwise.model.networks.runtime import DeviceChoice, choose_device
+from inkwise.model.networks.engine import runner
+from inkwise.model.networks.runtime import DeviceChoice
 from inkwise.training.data.prepare import prepare
 from inkwise.training.evaluation.calibrate import calibrate
 from inkwise.training.recipe import Data, Recipe
@@ -31,9 +30,9 @@ def combine(
         header = Header(members=members, normaliser=headers[0].normaliser)
     except ValidationError as error:
         raise InkwiseError(f"That is too large for an ensemble: {describe(error)}") from error
-    compiler = Compiler(Checkpoint(header, weights), choose_device(device))
+    run = runner(Checkpoint(header, weights), device)
     split = prepare(Recipe(network=members[0].spec, normaliser=header.normaliser, data=data))
-    logits = BatchRunner(compiler, header.normaliser.size)(split.validation.images)
+    logits = run(split.validation.images)
     calibration, validation = calibrate(logits, split.validation.labels)
     results = {"calibration": calibration, "validation": validation}
     return Checkpoint(header.model_copy(update=results), weights)

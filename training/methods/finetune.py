@@ -8,10 +8,9 @@ import numpy as np
 
 from inkwise.model.answers import DIGITS, Calibration, Status, softmax
 from inkwise.model.checkpoint import Checkpoint, Validation
-from inkwise.model.digits.classifier import BatchRunner
 from inkwise.model.errors import BadInput
-from inkwise.model.networks.programs import Compiler
-from inkwise.model.networks.runtime import DeviceChoice, choose_device
+from inkwise.model.networks.engine import runner
+from inkwise.model.networks.runtime import DeviceChoice
 from inkwise.training.data.examples import Examples
 from inkwise.training.data.prepare import SYNTHETIC, Split, synthetic_blocks, varied_rows
 from inkwise.training.data.readers import read_samples, resolve
@@ -36,7 +35,7 @@ class Lesson:
     def __init__(self, recipe: Recipe, start: Checkpoint, device: DeviceChoice) -> None:
         header, rehearse = start.header, recipe.rehearse or Rehearse()
         self._header, classes = header, recipe.network.classes
-        self._teacher = BatchRunner(Compiler(start, choose_device(device)), header.normaliser.size)
+        self._teacher = runner(start, device)
         self._samples = own_samples(recipe)
         wanted = round(rehearse.count * rehearse.own_share / (1 - rehearse.own_share))
         own = _own_examples(self._samples, recipe, wanted)

@@ -80,6 +80,10 @@ class Layer(Strict):
     def forward(self, weights: Parameters, x: Array, context: Context) -> Trace:
         raise NotImplementedError
 
+    def replay(self, weights: Parameters, x: np.ndarray) -> Trace:
+        """Return what there is to see inside the layer besides its output, computed by NumPy."""
+        return {}
+
     def output_shape(self, shape: Shape) -> Shape:
         """Return the output's shape, or raises ValueError if the input does not suit the layer."""
         return shape
@@ -114,6 +118,8 @@ class Layer(Strict):
 
 
 def activate(activation: Activation, x: Array) -> Array:
+    if isinstance(x, np.ndarray) and activation in ("tanh", "sigmoid"):  # A replay needs no JAX.
+        return np.tanh(x) if activation == "tanh" else (np.tanh(x / 2) + 1) / 2
     from jax import nn
 
     if activation == "scaled_tanh":

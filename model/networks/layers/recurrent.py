@@ -1,6 +1,7 @@
 """Layers that carry a state along a sequence."""
 
-from typing import ClassVar, Literal
+from functools import partial
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -15,6 +16,13 @@ from inkwise.model.networks.layers.base import (
     WeightedSum,
     activate,
 )
+
+sigmoid, tanh = partial(activate, "sigmoid"), partial(activate, "tanh")
+
+
+def _split(values: Array, parts: int) -> list[Array]:
+    """Return equal parts of the last axis, of an array of JAX or of NumPy."""
+    return values.__array_namespace__().split(values, parts, axis=-1)
 
 
 class Recurrent(Layer):
@@ -40,6 +48,19 @@ class Recurrent(Layer):
         )
         return {name: values[order].swapaxes(0, 1) for name, values in steps.items()}
 
+    def replay(self, weights: Parameters, x: np.ndarray) -> Trace:
+        order = slice(None, None, -1 if self.backwards else 1)
+        zeros: Any = np.zeros((len(x), self.features), x.dtype)
+        steps = [{"output": zeros, "cell": zeros}]
+        for from_input in (x @ weights["kernel"] + weights["bias"]).swapaxes(0, 1)[order]:
+            last = steps[-1]
+            steps.append(self.cell(from_input, last["output"] @ weights["recurrent"], last))
+        inside: dict[str, Any] = {
+            name: np.stack([step[name] for step in steps[1:][order]], 1) for name in steps[-1]
+        }
+        del inside["output"]
+        return inside
+
     def output_shape(self, shape: Shape) -> Shape:
         if len(shape) != 2:
             raise ValueError(f"it needs a sequence, not {shape}; put a `slices` layer before it")
@@ -64,7 +85,7 @@ class Elman(Recurrent):
 
     @staticmethod
     def cell(from_input: Array, from_output: Array, last: Trace) -> Trace:
-        return {"output": activate("tanh", from_input + from_output)}
+        return {"output": tanh(from_input + from_output)}
 
 
 class Lstm(Recurrent):
@@ -75,14 +96,11 @@ class Lstm(Recurrent):
 
     @staticmethod
     def cell(from_input: Array, from_output: Array, last: Trace) -> Trace:
-        import jax.numpy as jnp
-        from jax.nn import sigmoid
-
-        i, f, g, o = jnp.split(from_input + from_output, 4, axis=-1)
-        i, f, g, o = sigmoid(i), sigmoid(f), jnp.tanh(g), sigmoid(o)
+        i, f, g, o = _split(from_input + from_output, 4)
+        i, f, g, o = sigmoid(i), sigmoid(f), tanh(g), sigmoid(o)
         cell = f * last["cell"] + i * g
         gates = dict(zip(Lstm.gates, (i, f, g, o), strict=True))
-        return {"output": o * jnp.tanh(cell), "cell": cell} | gates
+        return {"output": o * tanh(cell), "cell": cell} | gates
 
     def initial_weights(self, shape: Shape, rng: np.random.Generator) -> dict[str, np.ndarray]:
         weights = super().initial_weights(shape, rng)
@@ -99,11 +117,8 @@ class Gru(Recurrent):
 
     @staticmethod
     def cell(from_input: Array, from_output: Array, last: Trace) -> Trace:
-        import jax.numpy as jnp
-        from jax.nn import sigmoid
-
-        (xz, xr, xn), (hz, hr, hn) = (jnp.split(part, 3, -1) for part in (from_input, from_output))
+        (xz, xr, xn), (hz, hr, hn) = (_split(part, 3) for part in (from_input, from_output))
         z, r = sigmoid(xz + hz), sigmoid(xr + hr)
-        n = jnp.tanh(xn + r * hn)
+        n = tanh(xn + r * hn)
         gates = dict(zip(Gru.gates, (z, r, n), strict=True))
         return {"output": z * last["output"] + (1 - z) * n} | gates

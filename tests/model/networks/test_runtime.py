@@ -1,4 +1,4 @@
-"""Starting JAX."""
+"""Devices, forks and memory."""
 
 import subprocess
 import sys
@@ -16,6 +16,8 @@ IN_A_FORKED_CHILD = """
 import multiprocessing
 import numpy as np
 from inkwise.model import Recognizer
+from inkwise.model.networks.accelerated import AcceleratedRunner
+from inkwise.model.networks.runtime import choose_device
 
 recognizer = Recognizer("lenet5", "cpu")
 stroke = [[0] * 9] + [[0] * 4 + [255] + [0] * 4] * 7 + [[0] * 9]
@@ -23,9 +25,14 @@ stroke = [[0] * 9] + [[0] * 4 + [255] + [0] * 4] * 7 + [[0] * 9]
 def predict():
     return recognizer.predict(np.uint8(stroke)).digit
 
-print(predict())
-with multiprocessing.get_context("fork").Pool(1) as pool:
-    pool.apply_async(predict).get(60)
+def predict_here_and_forked():
+    print(predict(), flush=True)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        print(pool.apply_async(predict).get(60), flush=True)
+
+predict_here_and_forked()
+recognizer.logits = AcceleratedRunner(recognizer.checkpoint, choose_device("cpu"))
+predict_here_and_forked()
 """
 
 
@@ -33,9 +40,9 @@ def python(program):
     return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
 
 
-def test_the_cpu_starts_no_other_backend_and_a_forked_child_is_told_why_it_cannot_run():
+def test_the_cpu_starts_no_other_backend_and_only_jax_refuses_a_forked_child():
     run = python(BROKEN_GPU + IN_A_FORKED_CHILD)
-    assert run.stdout == "1\n"
+    assert run.stdout == "1\n1\n1\n"
     assert "InkwiseError: This process was forked" in run.stderr
 
 

@@ -1,5 +1,4 @@
 import shutil
-from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -11,8 +10,7 @@ from inkwise.model import Recognizer
 from inkwise.model.catalogue import locate
 from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.errors import BadCheckpoint
-from inkwise.model.networks.programs import Compiler
-from inkwise.model.networks.runtime import choose_device
+from inkwise.model.networks.engine import runner
 from inkwise.model.reading import pyramid
 from inkwise.model.reading.detection import detect
 from inkwise.model.reading.maps import NEUTRAL, STRIDE, Channel, local_contrast
@@ -26,26 +24,27 @@ def far_sighted(tile):
     reach = 2 * OVERLAP
     before, after = wide[:-reach, :-reach], wide[reach:, reach:]
     maps = np.zeros((*tile[::STRIDE, ::STRIDE].shape, len(Channel)))
-    maps[..., Channel.CORE] = (before + 2 * after)[::STRIDE, ::STRIDE] / 3
+    maps[..., Channel.HEIGHT] = (before + 2 * after)[::STRIDE, ::STRIDE] / 3
+    maps[..., Channel.SMALL] = -9
     return maps
 
 
 @given(st.integers(1, 700), st.integers(1, 700))
 def test_tiles_give_the_maps_of_the_whole_page(height, width):
     page = np.random.default_rng(0).integers(0, 256, (height, width), np.uint8)
-    finest = Pyramid(SimpleNamespace(compile=lambda *_: far_sighted))(page)[-1]
+    finest = Pyramid(lambda tiles: far_sighted(tiles[0])[None])(page)[-1]
     whole = far_sighted(local_contrast(page))
     assert (finest.scale, finest.maps.shape) == (1, whole.shape)
-    assert np.abs(finest.maps - whole).max() < 1e-3
+    assert np.abs(finest.maps - whole)[..., Channel.HEIGHT].max() < 1e-3
 
 
 def test_the_shipped_detectors_boxes_do_not_depend_on_where_tiles_meet(monkeypatch):
     text = "\n".join(f"{'7' * (row + 1)}305 81462 9{row}670" for row in range(8))
     page = np.asarray(written(text, height=20, pen=2))
     assert min(page.shape) > 256
-    levels, found = Pyramid(Compiler(load_detector(), choose_device("cpu"))), []
-    for tile in (512, 512), (256, 256), (128, 384):
-        monkeypatch.setattr(pyramid, "TILES", [tile])
+    levels, found = Pyramid(runner(load_detector())), []
+    for tile in 512, 256, 128:
+        monkeypatch.setattr(pyramid, "TILE", tile)
         boxes = sorted((own.box for own in detect(levels(page))), key=lambda b: 100 * b.y + b.x)
         found.append(np.array([cv2.boundingRect(box.corners.astype(np.float32)) for box in boxes]))
     whole, *tiled = found

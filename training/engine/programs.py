@@ -1,11 +1,10 @@
-"""Functions compiled for fixed shapes, and kept on disk.
+"""Training steps compiled for fixed shapes, and kept on disk.
 
 JAX's own cache spares the compiler but still traces and lowers, which is most of a start. A
 program from this one is ready in milliseconds, and without importing Flax.
 """
 
 import hashlib
-import inspect
 import os
 import pickle
 import platform
@@ -13,18 +12,15 @@ import re
 import stat
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import jax
-import numpy as np
 from jax.experimental.serialize_executable import deserialize_and_load, serialize
 from numpy._core._multiarray_umath import __cpu_features__
 
-from inkwise.model.networks.runtime import refuse_forked_child
-from inkwise.model.networks.spec import NetworkSpec
 from inkwise.model.storage import cache_folder, source_hash, write_atomically
 
 Program = Callable[..., Any]
@@ -78,55 +74,6 @@ def _evict(folder: Path) -> None:
         size += statuses[file].st_size
         if size > CACHE_BYTES:
             file.unlink(missing_ok=True)
-
-
-class Trained(Protocol):
-    """The part of a checkpoint that it takes to run its networks."""
-
-    @property
-    def specs(self) -> list[NetworkSpec]: ...
-    @property
-    def weights(self) -> list[dict[str, np.ndarray]]: ...
-
-
-class Compiler:
-    def __init__(self, checkpoint: Trained, device: Any) -> None:
-        self.device = device
-        self._specs = checkpoint.specs
-        self._weights = jax.device_put(checkpoint.weights, device)
-
-    def compile(self, function: Callable[..., Any], *examples: np.ndarray) -> Program:
-        """Return `function(networks, *arrays)` as a program of arrays shaped like `examples`."""
-        refuse_forked_child()
-
-        def lower() -> Any:
-            from inkwise.model.networks.network import Network
-
-            build = partial(Network, platform=self.device.platform)
-
-            def program(weights: Any, *arrays: Any) -> Any:
-                return function(list(map(build, self._specs, weights)), *arrays)
-
-            # A GPU would otherwise round its products to ten bits, and answer unlike a CPU.
-            with jax.default_matmul_precision("float32"):
-                return jax.jit(program).lower(self._weights, *examples)
-
-        key = (
-            function.__qualname__,
-            _file_hash(inspect.getfile(function)),
-            [spec.model_dump_json() for spec in self._specs],
-            [(example.shape, example.dtype.str) for example in examples],
-        )
-        return partial(self._run, cached_program(key, [self.device], lower))
-
-    def _run(self, program: Program, *arrays: np.ndarray) -> Any:
-        refuse_forked_child()
-        return program(self._weights, *arrays)
-
-
-@cache
-def _file_hash(file: str) -> str:
-    return hashlib.sha256(Path(file).read_bytes()).hexdigest()
 
 
 @cache

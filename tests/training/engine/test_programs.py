@@ -8,8 +8,8 @@ import jax
 import numpy as np
 import pytest
 
-from inkwise.model.networks import programs
-from inkwise.model.networks.programs import cached_program
+from inkwise.training.engine import programs
+from inkwise.training.engine.programs import cached_program
 
 
 def times(factor, key="key"):
@@ -63,7 +63,7 @@ def test_processors_of_two_makers_differ(tmp_path, monkeypatch):
 def test_jaxs_own_cache_does_not_spoil_ours(tmp_path):
     """The second run finds its program only in JAX's cache, and the third reads what that left."""
     program = (
-        "import jax, numpy as np; from inkwise.model.networks.programs import cached_program\n"
+        "import jax, numpy as np; from inkwise.training.engine.programs import cached_program\n"
         "x = np.ones(9, 'f'); lower = lambda: jax.jit(lambda x: jax.numpy.tanh(x) + x).lower(x)\n"
         "assert cached_program(1, jax.devices()[:1], lower)(x)[0] > 1.7"
     )
