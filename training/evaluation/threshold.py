@@ -18,7 +18,6 @@ from inkwise.training.data.sample import Sample
 from inkwise.training.data.sources import Sources
 from inkwise.training.progress import tracked
 from inkwise.training.recipe import Recipe
-from inkwise.training.synthesis.hands import Hands
 from inkwise.training.synthesis.scenes import compose
 from inkwise.training.synthesis.scribe import Scribe
 
@@ -66,8 +65,8 @@ def real_pictures(samples: list[Sample]) -> list[Picture]:
     return pictures
 
 
-def composed_pictures(hands: Hands, count: int, rng: Generator) -> list[Picture]:
-    scribe, pictures = Scribe(hands, 0, rng), []
+def composed_pictures(scribe: Scribe, count: int, rng: Generator) -> list[Picture]:
+    pictures = []
     for _ in range(count):
         scene = compose.field(scribe, rng.uniform(20, 60), rng)
         whole = [entry for entry in scene.entries if min(scene.visible(entry.box)) > 0.75]
@@ -82,7 +81,8 @@ def _validation_pictures(recipe: Recipe) -> list[Picture]:
     if len(chosen) >= ENOUGH_REAL:
         return real_pictures(chosen)
     count = int(np.clip(recipe.data.lines * recipe.data.validation_share, 20, MOST_PICTURES))
-    return real_pictures(chosen) + composed_pictures(sources.hands(validates=True), count, rng)
+    scribe = Scribe(sources.hands(validates=True), 0, rng)
+    return real_pictures(chosen) + composed_pictures(scribe, count, rng)
 
 
 def _value(text: str) -> str:

@@ -1,10 +1,11 @@
 """Adapting a line reader to someone's numbers, without its forgetting or becoming less safe.
 
-It rehearses composed lines among them (Robins 1995), and is compared with its old self on both.
+It rehearses composed lines among them (Robins 1995), and is compared with its old self on both,
+and on numbers that are like the user's but in other hands.
 """
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,14 +30,20 @@ from inkwise.training.methods.finetune import (
     VALIDATION_SHARE,
     own_samples,
 )
+from inkwise.training.methods.points import Lookalikes, as_written
 from inkwise.training.progress import console
-from inkwise.training.recipe import OK_ERROR, Recipe, Rehearse
+from inkwise.training.recipe import Recipe, Rehearse
 from inkwise.training.synthesis.hands import Hands
+from inkwise.training.synthesis.scribe import Scribe
 
 MOST_COPIES = 20  # An epoch has at most this many crops of one sample.
 MOST_TO_VALIDATE = 500
 CHECKED_SHARE = 0.08  # For each rehearsed line, so many composed pictures test for forgetting.
 MOST_FORGOTTEN = 0.03  # The error on those may rise by this much, as it does by chance.
+UNWRITTEN = (
+    "Warning: {:,} labels have a point or a comma that is not in their ink. They were taught and "
+    "scored as written, or the reader would invent points in other numbers too."
+)
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,12 @@ class Adaptation:
     def __init__(self, recipe: Recipe, start: Checkpoint, device: DeviceChoice) -> None:
         self._recipe, self._start, self._device = recipe, start, device
         self._rehearse = rehearse = recipe.rehearse or Rehearse()
-        learnt, self._validation = _split([s for s in own_samples(recipe) if s.label != NONE])
+        self._given = [s for s in own_samples(recipe) if s.label != NONE]
+        samples = as_written(self._given, start, device)
+        self._relabelled = sum(
+            new is not old for new, old in zip(samples, self._given, strict=True)
+        )
+        learnt, self._validation = _split(samples)
         lines = locate_lines(learnt)
         if not lines:
             raise BadInput("None of the samples shows a number. Add pictures of numbers.")
@@ -106,17 +118,28 @@ class Adaptation:
     def conclude(self, adapted: Checkpoint) -> tuple[Calibration, Validation | None]:
         """Print what was gained and lost. Return the calibration, and the held-back result."""
         rng = np.random.default_rng([self._recipe.data.seed, 1])
-        sets = real_pictures(self._validation), composed_pictures(Hands(), self._checked, rng)
+        lookalikes = Lookalikes([sample.label for sample in self._given], rng)
+        sets = (
+            real_pictures(self._validation),
+            real_pictures(_split(self._given)[1]),
+            composed_pictures(Scribe(Hands(), 0, rng), self._checked, rng),
+            composed_pictures(lookalikes, self._checked // 2, rng),
+        )
         readers = self._start, adapted
-        own, general = (
+        own, as_labelled, general, alike = (
             Comparison(*(Answers(*read_pictures(r, pictures, self._device)) for r in readers))
             for pictures in sets
         )
         old = self._start.header.calibration.ok_confidence
-        new = max(self._recipe.ok_confidence, safe_threshold(own, general, old))
+        new = max(
+            self._recipe.ok_confidence, safe_threshold([own, as_labelled, general, alike], old)
+        )
         count = len(own.after.is_wrong)
+        if self._relabelled:
+            console.print(UNWRITTEN.format(self._relabelled))
         console.print(own.in_words("held-back numbers", old, new) if count else NOT_MEASURED)
         console.print(general.in_words("composed numbers", old, new))
+        console.print(alike.in_words("numbers like yours in other hands", old, new))
         console.print(f"An answer is `ok` from a confidence of {new:.6g} (before: {old:.6g})")
         for reason in setbacks(own, general, old, new):
             console.print(f"Warning: this made the reader worse: {reason}.")
@@ -128,15 +151,9 @@ class Adaptation:
         return max(20, round(CHECKED_SHARE * self._rehearse.count))
 
 
-def safe_threshold(own: Comparison, general: Comparison, old: float) -> float:
-    """Return the least threshold that passes no more wrong answers than the `old` one did.
-
-    Composed pictures have some that nobody could read, so the usual share of those is tolerated.
-    """
-    tolerated = max(general.before.wrong_ok(old), int(OK_ERROR * general.after.ok(old).sum()))
-    return max(
-        own.after.threshold_for(own.before.wrong_ok(old)), general.after.threshold_for(tolerated)
-    )
+def safe_threshold(comparisons: Iterable[Comparison], old: float) -> float:
+    """Return the least threshold that passes no more wrong answers than `old` did, in any set."""
+    return max(own.after.threshold_for(own.before.wrong_ok(old)) for own in comparisons)
 
 
 def setbacks(own: Comparison, general: Comparison, old: float, new: float) -> Iterator[str]:

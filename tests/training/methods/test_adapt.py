@@ -30,8 +30,8 @@ def compared(before, after):
 @given(st.lists(st.tuples(answers, answers), max_size=30))
 def test_the_threshold_passes_no_more_wrong_answers_than_before(pairs):
     changed, none = compared([a for a, _ in pairs], [b for _, b in pairs]), compared([], [])
-    for own, general in ((changed, none), (none, changed)):
-        new = safe_threshold(own, general, OLD)
+    for comparisons in ((changed, none), (none, changed)):
+        new = safe_threshold(comparisons, OLD)
         assert changed.after.wrong_ok(new) <= changed.before.wrong_ok(OLD)
 
 
