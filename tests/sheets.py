@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
+from inkwise.model.reading import transcript
 from tests.pictures import photographed, saved, written
 
 CELL = (110, 70)
@@ -70,3 +71,19 @@ def form_file(page, fields, image=None):
 
 def texts(cells):
     return [[cell.text for cell in row] for row in cells]
+
+
+def detecting(monkeypatch, change):
+    """Makes the detector err: `change` gets its detections, and those of each cell by position."""
+    detect = transcript.detect
+
+    def erring(levels):
+        found = detect(levels)
+
+        def at(row, column):
+            left, top, right, bottom = cell_box(row, column)
+            return next(d for d in found if left < d.box.x < right and top < d.box.y < bottom)
+
+        return change(found, at)
+
+    monkeypatch.setattr(transcript, "detect", erring)

@@ -50,8 +50,12 @@ class CellReader:
     def read(self, quad: np.ndarray, options: Options, is_suspect: bool = False) -> Content:
         frame, box = frame_of(quad), self._transcript.to_source(quad)
         pieces, is_unclear = self._writing.pieces(frame)
-        words, has_print = self._words(pieces, frame, options)
-        is_suspect |= is_unclear
+        labels = list(filter(self._is_label, pieces))
+        # What looks printed may be a neat digit of the number beside it, so it is not dropped.
+        neat = self._writing.neat_digits(labels, pieces)
+        labels = [own for own in labels if own not in neat]
+        words, has_print = self._words(pieces, labels, frame, options)
+        is_suspect |= is_unclear or bool(neat)
         if guesses := list(filter(_may_be_a_number, words)):
             best = max(guesses, key=lambda word: (acceptance.is_number(word), word.box.area))
             is_suspect |= len(words) > 1 or not acceptance.is_number(best)
@@ -67,10 +71,9 @@ class CellReader:
         return Content(empty_cell(box, status, round(absence, 6)), words)
 
     def _words(
-        self, pieces: list[Detection], frame: Box, options: Options
+        self, pieces: list[Detection], labels: list[Detection], frame: Box, options: Options
     ) -> tuple[list[Word], bool]:
         """Return the words of a cell's entry, and whether the cell also has print."""
-        labels = list(filter(self._is_label, pieces))
         words = self._entry([own for own in pieces if own not in labels], frame, options)
         # Where the detector's box gave nothing, the ink inside that box is unexplained too.
         is_boxed = bool(pieces) and not labels

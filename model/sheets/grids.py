@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from inkwise.model.reading.cores import CLEAR_CORE
 from inkwise.model.reading.transcript import Survey
 from inkwise.model.sheets.lattice import Lattice
 from inkwise.model.sheets.rulings import Rulings
@@ -17,6 +18,7 @@ LINE_WIDTH = 7
 TALLEST_BANNER = 1.35  # An undivided row that is so much taller than all others is a page's frame.
 CROSSED = 0.2  # Writing that reaches this share of its height past a ruling ignores it.
 SQUARED = 0.15  # The sides of squared paper's cells differ by less than this share.
+MARGIN_COLUMNS = 3  # Its margins and its fold part lined paper into at most so many columns.
 MOST_SQUARES = 20  # No table has so many square cells both ways.
 
 
@@ -43,10 +45,14 @@ def find_grids(survey: Survey) -> list[Grid]:
     boxes = [(d.box.x, d.box.y, d.box.width, d.box.height) for d in survey.detections]
     writing = np.reshape(boxes, (-1, 4)) / rulings.scale
     is_written = np.array([own.printed < 0.5 for own in survey.detections], bool)
+    is_clear = np.array([own.score >= CLEAR_CORE for own in survey.detections], bool)
     for closed in _closed_tables(rulings):
         lattice = _opened(_opened(closed, writing[:, :2]).transposed, writing[:, 1::-1]).transposed
         spans = _spans(lattice)
-        if min(lattice.shape) > 1 and not _is_notebook_paper(lattice, spans, writing[is_written]):
+        if min(lattice.shape) > 1 and not (
+            _is_notebook_paper(lattice, spans, writing[is_written])
+            or _is_margin(lattice, writing[is_clear, :2])
+        ):
             grids.append(Grid(lattice.corners * rulings.scale, spans, LINE_WIDTH * rulings.scale))
     return sorted(grids, key=lambda grid: tuple(grid.corners[0, 0, ::-1]))
 
@@ -158,6 +164,15 @@ def _is_notebook_paper(lattice: Lattice, spans: list[Span], writing: np.ndarray)
         lattice.shape
     ) >= MOST_SQUARES
     return runs_down or (is_squared and (runs_across or is_endless))
+
+
+def _is_margin(lattice: Lattice, writing: np.ndarray) -> bool:
+    """Tell whether the uprights part no writing and the lines run on, as at a margin or a fold."""
+    rows, columns = lattice.rows.levels, lattice.columns.levels
+    x, y = lattice.levels_of(writing).T
+    used = np.unique(np.searchsorted(columns, x[(y > rows[0]) & (y < rows[-1])]))
+    runs_on = _overshoots(lattice).max() > np.median(np.diff(rows)) / 2
+    return bool(lattice.shape[1] <= MARGIN_COLUMNS and len(used) == 1 and runs_on)
 
 
 def _overshoots(lattice: Lattice) -> np.ndarray:

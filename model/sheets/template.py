@@ -41,13 +41,15 @@ class Template:
         is_written = np.zeros(grey.shape, np.uint8)
         self._print, rulings = print_of(grey), np.zeros(grey.shape, np.float32)
         self._labels: list[np.ndarray] = []
-        for detection in survey.detections:
-            corners = _around(detection.box.moved(similarity(min(1, zoom))))
+        onto = similarity(min(1, zoom))
+        outlines = {own: _around(own.box.moved(onto)) for own in survey.detections}
+        in_fields = [own for own, corners in outlines.items() if _touches(corners, self.boxes)]
+        labels = _labels(in_fields, writing)
+        for detection, corners in outlines.items():
             low, high = corners.min(axis=0), corners.max(axis=0)
-            is_in_field = ((low < self.boxes[:, 2:]) & (high > self.boxes[:, :2])).all(axis=1).any()
-            if is_in_field and _is_label(detection, writing):
+            if detection in labels:
                 self._labels.append(np.array([low, high]))
-            elif is_in_field or detection.printed < 0.5:
+            elif detection in in_fields or detection.printed < 0.5:
                 cv2.fillConvexPoly(is_written, corners.round().astype(np.int32), 1)
                 _keep_rulings(self._print, rulings, low, high)
         self._print = np.where(is_written, rulings, self._print)
@@ -90,6 +92,20 @@ def _paint_out(window: Grey, label: np.ndarray, zoom: float) -> None:
         area = np.s_[y : y + label.shape[0], x : x + label.shape[1]]
         paper = cv2.morphologyEx(window, cv2.MORPH_CLOSE, square(round(13 * zoom) | 1))
         np.copyto(window[area], paper[area], where=label > INKED / 2)
+
+
+def _touches(corners: np.ndarray, boxes: np.ndarray) -> bool:
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    return bool(((low < boxes[:, 2:]) & (high > boxes[:, :2])).all(axis=1).any())
+
+
+def _labels(in_fields: list[Detection], writing: Writing) -> set[Detection]:
+    """Return the fields' print, without the neat digits that a filled-in sheet has among its own.
+
+    One of those would be painted out of every sheet that has the same digit in its place.
+    """
+    labels = [own for own in in_fields if _is_label(own, writing)]
+    return set(labels).difference(writing.neat_digits(labels, in_fields))
 
 
 def _is_label(detection: Detection, writing: Writing) -> bool:

@@ -17,6 +17,7 @@ OVERHANG = 0.4  # Writing may reach this far into the next cell and still be all
 ASTRIDE = 0.1  # Writing whose middle is this near a level ruling may belong on either side.
 CLEAR = 0.2  # A digit whose middle is this far from an upright ruling is plainly on one side.
 
+LIKE_SIZE = 0.7  # The digits of one hand are at least this share of its usual height.
 TALLEST = 1.7  # Writing that is this many times as high as a cell has run across rows.
 
 
@@ -45,6 +46,18 @@ class Writing:
     def has_number(self, detection: Detection) -> bool:
         return any(map(acceptance.is_number, self.words(detection)))
 
+    def neat_digits(self, labels: list[Detection], pieces: list[Detection]) -> list[Detection]:
+        """Return the labels that are one digit, as large as the numbers in the other pieces.
+
+        Print is told by its regularity, of which one digit shows too little.
+        """
+        if not (digits := list(filter(self._is_one_digit, labels))):
+            return []
+        heights = [own.box.height for own in pieces if own not in labels and self.has_number(own)]
+        return [
+            own for own in digits if heights and own.box.height >= LIKE_SIZE * np.median(heights)
+        ]
+
     def near(self, frame: Box) -> list[Detection]:
         gaps = np.hypot(*(self._circles[:, :2] - (frame.x, frame.y)).T) - self._circles[:, 2]
         places = np.flatnonzero(gaps < np.hypot(frame.width, frame.height) / 2)
@@ -56,6 +69,10 @@ class Writing:
         pieces = [piece for piece, _ in shares if piece]
         pieces.sort(key=lambda own: frame.from_page((own.box.x, own.box.y))[0])
         return pieces, any(is_unclear for _, is_unclear in shares)
+
+    def _is_one_digit(self, detection: Detection) -> bool:
+        symbols = "".join(word.symbols for word in self.words(detection))
+        return len(symbols) == 1 and symbols.isdigit()
 
     def _share(self, detection: Detection, frame: Box) -> tuple[Detection | None, bool]:
         box = detection.box

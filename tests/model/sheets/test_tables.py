@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from inkwise.model.reading import transcript
 from inkwise.model.reading.geometry import Box
+from inkwise.model.reading.maps import STRIDE
+from inkwise.model.sheets.rulings import Rulings
 from inkwise.model.sheets.straightening import straightened
 from tests.pictures import photographed
-from tests.sheets import CORNER, SIZE, cell_box, on_desk, sheet, texts, write
+from tests.sheets import CORNER, SIZE, cell_box, detecting, on_desk, sheet, texts, write
 
 MARKS = [["3", "3", "2", "", "8"], ["25", "", "40", "6", "375"], ["", "4", "", "52", "0"]]
 
@@ -20,22 +21,6 @@ MARKS = [["3", "3", "2", "", "8"], ["25", "", "40", "6", "375"], ["", "4", "", "
 @pytest.fixture
 def read(shipped):
     return shipped("number").read
-
-
-def detecting(monkeypatch, change):
-    """Makes the detector err: `change` gets its detections, and those of each cell by position."""
-    detect = transcript.detect
-
-    def erring(levels):
-        found = detect(levels)
-
-        def at(row, column):
-            left, top, right, bottom = cell_box(row, column)
-            return next(d for d in found if left < d.box.x < right and top < d.box.y < bottom)
-
-        return change(found, at)
-
-    monkeypatch.setattr(transcript, "detect", erring)
 
 
 @pytest.mark.parametrize("turn", [0, -9, 90])
@@ -93,6 +78,24 @@ def test_squared_paper_is_no_table(read, pitch):
         write(page, text, [100, 65 + 96 * row, 400, 113 + 96 * row])
     reading = read(photographed(page))
     assert reading.lines and not reading.tables
+
+
+@pytest.mark.parametrize(("beside", "tables"), [("", 0), ("8", 1)])
+def test_margins_make_a_table_only_if_they_part_writing(read, monkeypatch, beside, tables):
+    detecting(monkeypatch, lambda found, _: [replace(own, printed=0) for own in found])
+    lines = np.zeros((*SIZE[::-1], 2), np.uint8)
+    for offset in (-1, 0):
+        lines[90 + offset :: 60, :, 0] = lines[89:631, np.add((70, 190, 482), offset), 1] = 1
+    maps = lines.reshape(-1, STRIDE, SIZE[0] // STRIDE, STRIDE, 2).max(axis=(1, 3))
+    # The detector is made to take the paper's lines for a table's, as it sometimes does.
+    monkeypatch.setattr(Rulings, "of", lambda survey: Rulings(survey.grey, 1, np.float32(maps)))
+    page = Image.fromarray(255 - 200 * lines.max(axis=2))
+    for row, text in enumerate(["4820", "365", "2035", "64"]):
+        top = 150 + 60 * row
+        write(page, text, [200, top, 400, top + 60])
+        if beside:
+            write(page, beside, [70, top, 190, top + 60])
+    assert len(read(page).tables) == tables
 
 
 def test_a_number_that_the_detector_missed_is_not_blank(read, monkeypatch):
