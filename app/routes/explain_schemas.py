@@ -87,6 +87,7 @@ class PagePreview(BaseModel):
     image: str = Field(description="A PNG data URL, shrunk if the page is large")
     size: list[float] = Field(description="Width and height, in the units of `read`'s boxes")
     is_last: bool
+    count: int
 
 
 class Layout(BaseModel):

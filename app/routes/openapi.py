@@ -106,6 +106,12 @@ STEPS = {
     "description": "Also give the network's view of each number, step by step",
     "schema": {"type": "boolean"},
 }
+PAGES = {
+    "name": "pages",
+    "in": "query",
+    "description": "Read only this page of a PDF or a TIFF, or these: 3, or 3-5",
+    "schema": {"type": "string"},
+}
 EXPECTED = [
     {"name": name, "in": "query", "description": description, "schema": {"type": kind}}
     for name, kind, description in [

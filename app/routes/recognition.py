@@ -1,5 +1,6 @@
 """The routes that read digits and numbers."""
 
+import re
 from functools import partial
 
 from fastapi import APIRouter, Request, Response
@@ -8,6 +9,7 @@ from pydantic import BaseModel
 from inkwise.app.routes import openapi
 from inkwise.app.routes.handling import StrictRoute, options, reply
 from inkwise.app.routes.inputs import form_and_input, many_inputs, one_input
+from inkwise.app.serving.service import ALL_PAGES
 from inkwise.model.answers import Prediction
 from inkwise.model.catalogue import DEFAULT_READER
 from inkwise.model.errors import BadInput
@@ -55,7 +57,9 @@ async def predict_batch(request: Request) -> Response:
 @post(
     "/api/v1/read",
     response_model=Reading,
-    openapi_extra=openapi.takes(openapi.ONE_DOCUMENT, openapi.STEPS, *openapi.EXPECTED),
+    openapi_extra=openapi.takes(
+        openapi.ONE_DOCUMENT, openapi.STEPS, openapi.PAGES, *openapi.EXPECTED
+    ),
 )
 async def read(request: Request) -> Response:
     """Read whole numbers: a line, a page, or every page of a TIFF or a PDF."""
@@ -66,16 +70,27 @@ async def read(request: Request) -> Response:
         raise BadInput("steps must be true or false.")
     given = (request.query_params.get(name) or None for name in ("pattern", "min", "max"))
     chosen = Options(min_confidence, steps == "true", Expectation.of(*given))
-    return reply(await service.read(recognizer, source, chosen))
+    return reply(await service.read(recognizer, source, chosen, _pages(request)))
 
 
 @post(
     "/api/v1/read/form",
     response_model=FormReading,
-    openapi_extra=openapi.takes(openapi.FORM_AND_FILE),
+    openapi_extra=openapi.takes(openapi.FORM_AND_FILE, openapi.PAGES),
 )
 async def read_form(request: Request) -> Response:
     """Read a form's fields on each page of a file. The form's image must be a data URL."""
     service, recognizer, min_confidence = options(request, DEFAULT_READER)
     form_file, source = await form_and_input(request, service.settings)
-    return reply(await service.read_form(recognizer, source, form_file, min_confidence))
+    pages = _pages(request)
+    return reply(await service.read_form(recognizer, source, form_file, min_confidence, pages))
+
+
+def _pages(request: Request) -> range:
+    """Return the numbers of the pages that the query asks for."""
+    if not (given := request.query_params.get("pages")):
+        return ALL_PAGES
+    ends = re.fullmatch(r"([1-9][0-9]{0,8})(?:-([0-9]{1,9}))?", given)
+    if ends and (numbers := range(int(ends[1]), int(ends[2] or ends[1]) + 1)):
+        return numbers
+    raise BadInput("pages must be a page's number or a range of them, such as 3 or 3-5.")

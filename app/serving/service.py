@@ -27,6 +27,8 @@ from inkwise.model.reading.results import FormReading, Reading
 from inkwise.model.recognizer import Recognizer
 from inkwise.model.sheets.form import Form
 
+ALL_PAGES = range(1, 10**9)
+
 Result = TypeVar("Result")
 Input = Callable[[Limits], Ink]  # It is not yet decoded, so that the service can choose where.
 
@@ -65,41 +67,52 @@ class Service:
         image = await self.with_ink(source, recognizer.normalise)
         return await self._batcher.classify(recognizer, image, min_confidence)
 
-    async def read(self, recognizer: Recognizer, source: Input, options: Options) -> Reading:
+    async def read(
+        self, recognizer: Recognizer, source: Input, options: Options, numbers: range = ALL_PAGES
+    ) -> Reading:
         recognizer.expect("line")
         pages = await self._each_page(
-            source, lambda page: recognizer.read_page(page, options, self.settings)
+            source, numbers, lambda page: recognizer.read_page(page, options, self.settings)
         )
         reading = recognizer.reading(pages, options.min_confidence)
         metrics.count_batch(recognizer.name, [reading])
         return reading
 
     async def read_form(
-        self, recognizer: Recognizer, source: Input, form_file: bytes, min_confidence: float
+        self,
+        recognizer: Recognizer,
+        source: Input,
+        form_file: bytes,
+        min_confidence: float,
+        numbers: range = ALL_PAGES,
     ) -> FormReading:
         recognizer.expect("line")
         form = await self.on_thread(partial(Form.from_bytes, form_file, self.settings))
         pages = await self._each_page(
-            source, lambda page: recognizer.forms(page, form, min_confidence, self.settings)
+            source,
+            numbers,
+            lambda page: recognizer.forms(page, form, min_confidence, self.settings),
         )
         metrics.count_batch(recognizer.name, pages)
         return FormReading(recognizer.name, recognizer.checkpoint.version, pages)
 
-    async def _each_page(self, source: Input, read: Callable[[Page], Result]) -> list[Result]:
+    async def _each_page(
+        self, source: Input, numbers: range, read: Callable[[Page], Result]
+    ) -> list[Result]:
         """Return each page's answer. Each takes a turn, and no pixels are held between."""
 
         def work(number: int) -> tuple[Result, bool]:
             page = source(self.settings).page(number)
             if page is None:
-                raise BadInput("The file has no pages. Save it again.")
-            return read(page), page.is_last
+                raise BadInput(f"The file has no page {number}. Ask for an earlier one.")
+            return read(page), page.is_last or number == numbers[-1]
 
         pages: list[Result] = []
         is_last, held = False, 0
         try:
             while not is_last:
                 priority = Priority.CONTINUED if pages else self._priority_of(source)
-                answer, is_last = await self.on_thread(partial(work, len(pages) + 1), priority)
+                answer, is_last = await self.on_thread(partial(work, numbers[len(pages)]), priority)
                 pages.append(answer)
                 if not is_last:
                     size = len(orjson.dumps(answer))

@@ -17,4 +17,5 @@ def page_preview(ink: Ink, number: int, longest_side: int) -> dict[str, Any]:
         "image": data_url(shrink(page.grey, longest_side)),
         "size": [float(side * page.scale) for side in page.grey.shape[::-1]],
         "is_last": page.is_last,
+        "count": page.count,
     }

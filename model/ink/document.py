@@ -25,14 +25,18 @@ class Page:
     origin: tuple[float, float] = (0, 0)
     is_drawing: bool = False  # then those units may be of any size
     number: int = 1
-    is_last: bool = True
+    count: int = 1  # of the pages in its file
+
+    @property
+    def is_last(self) -> bool:
+        return self.number == self.count
 
 
 def file_pages(content: bytes, limits: Limits, first: int = 1) -> Iterator[Page]:
     """Yield the pages of a PDF or an image file, from page `first` on."""
     if pdf.is_pdf(content):
         rendered = enumerate(pdf.render(content, PAGE_PIXELS, limits, first), first)
-        return (Page(grey, scale, number=n, is_last=last) for n, (grey, scale, last) in rendered)
+        return (Page(grey, scale, number=n, count=count) for n, (grey, scale, count) in rendered)
     return _picture_pages(content, limits, first)
 
 
@@ -78,4 +82,4 @@ def _picture_pages(content: bytes, limits: Limits, first: int) -> Iterator[Page]
             size = display_size(image)
             decode.draft(image, math.ceil(max(size) / _longest_side(*size)))
             grey = image_page(image).grey
-        yield Page(grey, max(size) / max(grey.shape), number=number, is_last=frame == frames[-1])
+        yield Page(grey, max(size) / max(grey.shape), number=number, count=len(frames))

@@ -27,10 +27,10 @@ def is_pdf(content: bytes) -> bool:
 
 def render(
     content: bytes, max_pixels: int, limits: Limits, first: int
-) -> Iterator[tuple[Grey, float, bool]]:
+) -> Iterator[tuple[Grey, float, int]]:
     """Yield each page with its filled-in fields, from page `first` on.
 
-    With it come the size of its pixels in those of `DPI`, and whether it is the last.
+    With it come the size of its pixels in those of `DPI`, and the count of all the pages.
     """
     import pypdfium2
 
@@ -48,7 +48,7 @@ def render(
                     zoom = min(DPI / 72, math.sqrt(max_pixels / points))
                     with closing(page.render(zoom, grayscale=True)) as bitmap:
                         grey = np.array(bitmap.to_pil().convert("L"))
-                yield grey, DPI / 72 / zoom, number == count - 1
+                yield grey, DPI / 72 / zoom, count
         finally:
             with _pdfium:
                 pdf.close()

@@ -90,6 +90,7 @@ class FormPage:
     page: int
     status: Status | Literal["no_match"]
     fields: dict[str, Cell]
+    rotation: int = 0  # The form lies on the page turned clockwise by so many degrees.
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,8 @@ class FormReader:
             Status.UNCERTAIN if own.status == Status.NOT_A_DIGIT else own.status
             for own in fields.values()
         )
-        return FormPage(page.number, acceptance.combined(statuses, [], 0)[0], fields)
+        rotation = alignment.warp.rotation_at(template.boxes.reshape(-1, 2).mean(axis=0))
+        return FormPage(page.number, acceptance.combined(statuses, [], 0)[0], fields, rotation)
 
     def _template(self, form: Form, max_bytes: int, max_pixels: int, max_pages: int) -> Template:
         limits = Limits(max_bytes=max_bytes, max_pixels=max_pixels, max_pages=max_pages)

@@ -31,6 +31,11 @@ class Warp:
         origin, *ends = self(point + np.array([(0, 0), (1, 0), (0, 1)]))
         return float(np.sqrt(max(0, np.linalg.det(np.subtract(ends, origin)))))
 
+    def rotation_at(self, point: np.ndarray) -> int:
+        """Return by how many degrees the template's rows are turned clockwise on the page."""
+        ((x, y),) = np.diff(self(point + np.array([(0, 0), (1, 0)])), axis=0)
+        return round(np.degrees(np.arctan2(y, x))) % 360
+
     def flattened(
         self,
         picture: np.ndarray,

@@ -108,6 +108,7 @@ interface PagePreview {
   image: string;
   size: Pair;
   is_last: boolean;
+  count: number;
 }
 
 interface ReadDigit {

@@ -10,8 +10,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.pictures import saved, written
+from tests.sheets import form_file
 from tests.static.auditing import audit
-from tests.static.driving import PHONE, chromium_path, press
+from tests.static.driving import PHONE, as_file, chromium_path, press
 from tests.static.mark_sheets import CANDIDATE, SIZE, cell, mark_sheet
 from tests.support import AS_OWNER, TOKEN
 
@@ -81,7 +82,7 @@ def set_up_the_form(page):
     press(page, "Set up a form")
     page.locator("#board .found rect").first.wait_for()
     drag(page, CANDIDATE)
-    page.get_by_label("Name").fill("candidate")
+    page.keyboard.type("candidate")
     press(page, "Row")
     page.mouse.click(*on_board(page, *np.add(cell(1, 1)[:2], 20)))
     page.get_by_label("Name").fill("q")
@@ -122,6 +123,8 @@ def test_a_pile_becomes_a_checked_spreadsheet(open_sheets):
         width, height = crop_shape(page)
         assert width > height  # The ink of the sheet that lay on its side is upright too.
         if visited[-1] == "q2 · a.png":
+            expect(page.locator("#value")).to_have_value("8")
+            expect(page.locator("#remark")).to_contain_text("8, which does not fit")
             page.keyboard.type("3")
         elif visited[-1] == "q3 · b.jpg":
             page.keyboard.type("9\n")
@@ -196,11 +199,11 @@ def test_reading_can_be_cancelled_and_outlasts_a_reload_and_an_outage(open_sheet
     page = open_sheets()
     page.route("**/api/v1/read*", lambda route: route.abort())
     add(page, {f"{number}.png": saved(written(f"{number}")) for number in (10, 9, 11)})
-    expect(page.locator("#progress")).to_contain_text("0 of 3 files read. Waiting for the server")
+    expect(page.locator("#progress")).to_contain_text("0 of 3 sheets read. Waiting for the server")
     press(page, "Cancel")
     page.unroute("**/api/v1/read*")
     page.reload()
-    expect(page.locator("#progress")).to_contain_text("Stopped, with 0 of 3 files read.")
+    expect(page.locator("#progress")).to_contain_text("Stopped, with 0 of 3 sheets read.")
     assert [row["error"] for row in csv_rows(page)] == ["Not read yet."] * 3
 
     press(page, "Delete 10.png")
@@ -224,3 +227,30 @@ def test_a_large_file_is_read_from_a_profile_on_disk(browser, server, tmp_path):
         expect(page.locator("#rows")).to_contain_text("21 cells", timeout=60_000)
         page.reload()
         expect(page.locator("#viewer canvas")).to_be_visible()
+
+
+def test_a_pdf_is_read_page_by_page_and_goes_on_where_it_stopped(open_sheets):
+    page, asked = open_sheets(), []
+    page.on("request", lambda request: asked.extend(request.url.split("pages=")[1:]))
+    page.route("**/read?pages=2-2", lambda route: route.abort())
+    add(page, {"a.pdf": as_file("PDF", *(written(text) for text in ("24", "35", "67")))})
+    expect(page.locator("#progress")).to_contain_text("1 of 3 sheets read. Waiting", timeout=90_000)
+    press(page, "Cancel")
+    page.unroute("**/read?pages=2-2")
+    page.reload()
+    press(page, "Read the rest")
+    wait_until_read(page, 3)
+    found = [(row["page"], row["1"]) for row in csv_rows(page)]
+    assert found == [("1", "24"), ("2", "35"), ("3", "67")]
+    assert asked.count("1-1") == 1
+
+
+def test_a_lone_field_is_shown_upright_and_as_written_though_its_pattern_forbids_that(open_sheets):
+    page = open_sheets()
+    form = form_file(SECOND, [{"name": "mark", "box": cell(1, 2), "pattern": "[0-5]"}])
+    add(page, {"form.json": form, "a.png": saved(FIRST.transpose(Image.Transpose.ROTATE_90))})
+    press(page, "Review 1 doubt")
+    width, height = crop_shape(page)
+    assert width > height
+    page.keyboard.press("Enter")
+    expect(page.locator("#remark")).to_contain_text("Accept again to keep 8")

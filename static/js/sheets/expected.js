@@ -52,6 +52,11 @@ export function fits(text, { pattern, min = -Infinity, max = Infinity }) {
 }
 
 /** @param {Expected} expected */
+export function isOwnPattern({ pattern }) {
+  return kindOf(pattern) === CUSTOM;
+}
+
+/** @param {Expected} expected */
 export function isDigitsOnly({ pattern }) {
   return pattern === KINDS.whole.pattern;
 }

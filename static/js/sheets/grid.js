@@ -2,7 +2,7 @@
 
 import { button, byId, html, setText } from "../dom.js";
 import { counted } from "../format.js";
-import { columnName, NOT_READ } from "./pages.js";
+import { columnName, isUnread } from "./pages.js";
 import { deleteSheets } from "./pile.js";
 import { report } from "./problems.js";
 import { allCells, chosenPage, doubts, state, update, watch } from "./store.js";
@@ -63,11 +63,16 @@ export function focusGrid() {
 }
 
 function summary() {
-  const failed = state.pages.filter(({ problem }) => problem && problem !== NOT_READ).length;
+  const failed = state.pages.filter(hasFailed).length;
   const [cells, left] = [allCells().length, doubts().length];
   const checking = left ? `${left} of ${counted(cells, "cell")} to check` : "nothing to check";
   const parts = [counted(state.pages.length, "sheet"), failed && `${failed} not read`];
   return [...parts, cells && checking].filter(Boolean).join(" · ");
+}
+
+/** @param {Page} page */
+function hasFailed(page) {
+  return page.problem !== "" && !isUnread(page);
 }
 
 /** @param {Page} page */
@@ -89,7 +94,7 @@ function rowOf(page) {
   const { form } = state.setup;
   if (form && !page.problem) row.append(...page.cells.map(cellOf));
   else row.append(html("td", { colspan: form?.fields.length ?? 1, class: "remark" }, remark(page)));
-  row.classList.toggle("failed", ![NOT_READ, ""].includes(page.problem));
+  row.classList.toggle("failed", hasFailed(page));
   rows.set(page, row);
   return row;
 }

@@ -3,8 +3,9 @@
 import { button, byId, html, note, setText, svg } from "../dom.js";
 import { percent } from "../format.js";
 import { grown, outline, shorterSide } from "./boxes.js";
-import { expectedInWords, fits, isDigitsOnly } from "./expected.js";
+import { expectedInWords, fits, isDigitsOnly, isOwnPattern } from "./expected.js";
 import { focusGrid } from "./grid.js";
+import { guessOf } from "./pages.js";
 import { brightened, crop, pictureOf } from "./pictures.js";
 import { correct } from "./pile.js";
 import { inWords, report } from "./problems.js";
@@ -68,7 +69,8 @@ export function startInspector() {
     undo.hidden = !cell.correction;
     input.inputMode = isDigitsOnly(cell.expected) ? "numeric" : "text";
     input.value = cell.text;
-    say(verdict(cell));
+    say(verdict(cell), cell.mark === "doubt" && isMisfit(cell.text, cell));
+    queried = "";
     if (cell.id !== before?.id) showInk(cell);
   });
 
@@ -91,13 +93,25 @@ export function edit(typed) {
 function commit(text) {
   const cell = chosenCell();
   if (!cell) return;
-  if (!fits(text, cell.expected) && queried !== text) {
-    say(`Expected: ${expectedInWords(cell.expected)}. Accept again to keep ${text}.`, text);
+  if (isMisfit(text, cell) && queried !== text) {
+    say(`Expected: ${expectedInWords(cell.expected)}. Accept again to keep ${text}.`, true);
+    queried = text;
     return edit();
   }
   correct(cell, text).catch(report);
   if (state.isReviewing) goToDoubt(1);
   else focusGrid();
+}
+
+/**
+ * A pattern of the user's own is not tried here. But the server passes over a likelier reading
+ * only if that does not fit.
+ * @param {string} text
+ * @param {Cell} cell
+ */
+function isMisfit(text, { read, expected }) {
+  const wasPassedOver = text === read.alternatives?.[0]?.text && text !== read.text;
+  return !fits(text, expected) || (isOwnPattern(expected) && wasPassedOver);
 }
 
 function takeBack() {
@@ -145,23 +159,25 @@ function guessButton({ text, confidence }) {
 }
 
 /** @param {Cell} cell */
-function verdict({ read, correction, expected }) {
-  if (correction) return `Checked. It was read as ${read.text || "no number"}.`;
+function verdict(cell) {
+  const { read, correction, expected, text } = cell;
+  if (correction) return `Checked. It was read as ${guessOf(read) || "no number"}.`;
   if (read.status === "blank") return "It looks empty.";
   if (read.status === "not_a_digit") return "It looks like words, or crossed out.";
   if (!read.text) return "There is ink here that could not be read.";
-  const likeliest = read.alternatives?.[0]?.text ?? read.text;
-  if (read.status !== "ok" && !fits(likeliest, expected)) {
-    return `It looks like ${likeliest}. Expected: ${expectedInWords(expected)}.`;
+  if (read.status !== "ok" && isMisfit(text, cell)) {
+    return `It looks like ${text}, which does not fit. Expected: ${expectedInWords(expected)}.`;
   }
   return read.status === "ok" ? "The reader is sure of it." : "The reader is not sure of it.";
 }
 
-/** @param {string} text */
-function say(text, misfit = "") {
-  queried = misfit;
+/**
+ * @param {string} text
+ * @param {boolean} isCaution
+ */
+function say(text, isCaution) {
   setText(remark, text);
-  remark.classList.toggle("caution", misfit !== "");
+  remark.classList.toggle("caution", isCaution);
 }
 
 /** @param {Cell} cell */

@@ -6,7 +6,7 @@ import { centre, overlap, quartersBetween } from "./boxes.js";
 // The boxes of neighbours overlap on a skewed page, so under a new name the match must be close.
 const [OVERLAP_UNDER_ITS_NAME, OVERLAP_UNDER_ANOTHER] = [0.4, 0.75];
 
-export const NOT_READ = "Not read yet.";
+const NOT_READ = "Not read yet.";
 
 /** @type {WeakMap<Sheet, {setup: Setup, corrections?: Correction[], pages: Page[]}>} */
 const made = new WeakMap();
@@ -20,7 +20,7 @@ const made = new WeakMap();
 export function pagesOf(sheet, setup, corrections) {
   const known = made.get(sheet);
   if (known?.setup === setup && known.corrections === corrections) return known.pages;
-  const reads = sheet.setup === setup.id ? sheet.pages : [pageWithout(NOT_READ)];
+  const reads = readsOf(sheet, setup);
   const pages = reads.map((read) => {
     const page = layOut(read, sheet, setup);
     if (reads.length > 1) page.title += `, page ${read.number}`;
@@ -32,11 +32,38 @@ export function pagesOf(sheet, setup, corrections) {
 }
 
 /**
+ * Gives what was read of each page under a set-up. Until its pages are counted, a file is one.
+ * @param {Sheet} sheet
+ * @param {Setup} setup
+ */
+export function readsOf(sheet, setup) {
+  return sheet.setup === setup.id ? sheet.pages : unreadPages(sheet.pages.length || 1);
+}
+
+/** @param {number} count */
+export function unreadPages(count) {
+  return Array.from({ length: count }, (_, at) => pageWithout(NOT_READ, at + 1));
+}
+
+/** @param {{problem: string}} page */
+export function isUnread({ problem }) {
+  return problem === NOT_READ;
+}
+
+/**
  * @param {string} problem
  * @returns {ReadPage}
  */
 export function pageWithout(problem, number = 1) {
   return { number, problem, fields: {}, grids: [] };
+}
+
+/**
+ * Gives the likeliest reading. A doubt's own `text` is one that fits, however unlike the ink it is.
+ * @param {ReadCell} read
+ */
+export function guessOf({ text, status, alternatives }) {
+  return (status === "uncertain" && alternatives?.[0]?.text) || text;
 }
 
 /**
@@ -54,7 +81,7 @@ export function columnName(column) {
  * @param {Sheet} sheet
  * @param {Setup} setup
  */
-function layOut({ number, problem, fields, grids }, sheet, { form, expected }) {
+function layOut({ number, problem, fields, rotation = 0, grids }, sheet, { form, expected }) {
   const [id, title] = [`${sheet.id}/${number}/`, sheet.name];
   /** @type {Page} */
   const page = { id, sheet, number, title, problem, quarters: 0, grids: [], cells: [] };
@@ -65,9 +92,7 @@ function layOut({ number, problem, fields, grids }, sheet, { form, expected }) {
     ];
     // Where a number is wanted, words or a crossing-out are for a person to look at.
     for (const cell of page.grids[0][0]) if (cell.mark === "words") cell.mark = "doubt";
-    page.quarters = quartersBetween(
-      form.fields.map(({ name, box }) => [centre(box), centre(fields[name].box)]),
-    );
+    page.quarters = Math.round(rotation / 90) % 4;
   } else {
     page.grids = grids.map((grid, table) => {
       const prefix = grids.length > 1 ? `Table ${table + 1}, ` : "";
@@ -93,16 +118,8 @@ function layOut({ number, problem, fields, grids }, sheet, { form, expected }) {
 function cellOf(page, name, read, expected) {
   const isSure = read.status === "ok" || read.status === "blank";
   const mark = isSure ? "sure" : read.status === "not_a_digit" ? "words" : "doubt";
-  return {
-    id: page.id + name,
-    page,
-    name,
-    read,
-    expected,
-    correction: null,
-    text: read.text,
-    mark,
-  };
+  const text = guessOf(read);
+  return { id: page.id + name, page, name, read, expected, correction: null, text, mark };
 }
 
 /**

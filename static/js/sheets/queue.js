@@ -3,13 +3,15 @@
 import { Refusal, ServerGone } from "../api.js";
 import { byId, setText } from "../dom.js";
 import { counted } from "../format.js";
-import { pageWithout } from "./pages.js";
+import { isUnread, pageWithout, readsOf, unreadPages } from "./pages.js";
 import { fileOf, replaceSheet, setCancelled } from "./pile.js";
 import { report } from "./problems.js";
-import { readFile } from "./reading.js";
+import { countPages, readPages } from "./reading.js";
 import { render, state, unreadSheets, update, watch } from "./store.js";
 
 const AT_ONCE = 2;
+// Each request carries the whole file, so it reads one more page for each so many bytes.
+const UPLOAD_FOR_A_PAGE = 4_000_000;
 const RETRY_MS = 1500;
 const FAULTS_OF_THE_FILE = [400, 413, 415, 422, 500];
 const BUSY = [408, 429];
@@ -42,14 +44,20 @@ function advance() {
 }
 
 /**
+ * Takes a file one step on: it counts the pages, or else reads the next that wait.
  * @param {Sheet} sheet
  * @param {Setup} setup
  * @param {AbortSignal} signal
  */
 async function read(sheet, setup, signal) {
-  let pages;
+  const [file, known] = [await fileOf(sheet), readsOf(sheet, setup)];
+  const start = known.findIndex(isUnread);
+  const next = known.slice(start, start + Math.ceil((file.size + 1) / UPLOAD_FOR_A_PAGE));
+  let fresh;
   try {
-    pages = await readFile(await fileOf(sheet), setup, signal);
+    fresh = sheet.pages.length
+      ? await readPages(file, [start + 1, start + next.length], setup, signal)
+      : unreadPages(await countPages(file, signal));
   } catch (error) {
     if (signal.aborted) return;
     const status = error instanceof Refusal ? error.status : 0;
@@ -58,9 +66,10 @@ async function read(sheet, setup, signal) {
       return new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
     if (!(error instanceof Refusal && FAULTS_OF_THE_FILE.includes(status))) throw error;
-    pages = [pageWithout(error.message)];
+    fresh = next.map(({ number }) => pageWithout(error.message, number));
   }
   update({ isServerAway: false });
+  const pages = [...known.slice(0, start), ...fresh, ...known.slice(start + next.length)];
   if (!signal.aborted) await replaceSheet({ ...sheet, setup: setup.id, pages });
 }
 
@@ -74,13 +83,11 @@ function stop(error) {
 }
 
 function showProgress() {
-  const [total, left] = [state.sheets.length, unreadSheets().length];
-  const done = `${total - left} of ${counted(total, "file")} read`;
+  const [total, left] = [state.pages.length, state.pages.filter(isUnread).length];
+  const done = `${total - left} of ${counted(total, "sheet")} read`;
   const away = state.isServerAway ? ". Waiting for the server…" : "…";
   byId("progress").hidden = !left;
   Object.assign(byId("progress-bar"), { max: total || 1, value: total - left });
-  // One long PDF gives no sign of how far it is.
-  if (left === total && !state.isCancelled) byId("progress-bar").removeAttribute("value");
   setText(byId("progress-text"), state.isCancelled ? `Stopped, with ${done}.` : done + away);
   setText(byId("cancel"), state.isCancelled ? "Read the rest" : "Cancel");
 }

@@ -1,6 +1,7 @@
 // The state of the Sheets screen.
 
 import { observable } from "../observable.js";
+import { isUnread, readsOf } from "./pages.js";
 
 /** @type {Readonly<PileState>} */
 export const state = {
@@ -37,5 +38,5 @@ export function chosenCell() {
 }
 
 export function unreadSheets() {
-  return state.sheets.filter((sheet) => sheet.setup !== state.setup.id);
+  return state.sheets.filter((sheet) => readsOf(sheet, state.setup).some(isUnread));
 }

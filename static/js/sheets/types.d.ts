@@ -52,6 +52,8 @@ interface ReadPage {
   number: number;
   problem: string;
   fields: Record<string, ReadCell>;
+  /** The form lies on the page turned clockwise by so many degrees. */
+  rotation?: number;
   grids: ReadCell[][][];
 }
 

@@ -19,7 +19,7 @@ def test_a_range_steers_read_and_a_faulty_one_is_refused(client):
     assert read(pattern=r"\d+", min=40, max=50).json()["status"] == "ok"
     assert read(max=10).json()["status"] == "uncertain"
     assert read(pattern="(").status_code == read(min="x").status_code == 422
-    assert "max, min, min_confidence, model, pattern" in read(length=3).json()["detail"]
+    assert "max, min, min_confidence, model, pages, pattern" in read(length=3).json()["detail"]
 
 
 def test_each_page_of_a_file_is_read_with_a_form(client):
@@ -27,7 +27,19 @@ def test_each_page_of_a_file_is_read_with_a_form(client):
     parts = {"form": form_file(PAGE, FIELDS), "file": document}
     first, second = client.post("/api/v1/read/form", files=parts).json()["pages"]
     assert (first["page"], first["fields"]["mark"]["text"]) == (1, "42")
-    assert second == {"page": 2, "status": "no_match", "fields": {}}
+    assert second == {"page": 2, "status": "no_match", "fields": {}, "rotation": 0}
+
+
+def test_only_the_pages_that_are_asked_for_are_read(client):
+    first, *others = map(written, ("24", "35", "67"))
+    document = saved(first, "TIFF", save_all=True, append_images=others)
+
+    def read(pages):
+        return client.post("/api/v1/read", params={"pages": pages}, content=document)
+
+    assert [read(pages).json()["text"] for pages in ("2", "1-2", "3-9")] == ["35", "24\n35", "67"]
+    assert "no page 4" in read("4").json()["detail"]
+    assert {read(pages).status_code for pages in ("0", "3-2", "2,3", "-1")} == {422}
 
 
 def test_a_server_opens_no_file_that_a_form_names(client, tmp_path):

@@ -1,6 +1,7 @@
 """Forms: their files, and their fields on other sheets."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from PIL import Image, ImageDraw
 from inkwise.model import BadInput
 from inkwise.model.sheets.form import Form
 from tests.pictures import saved
-from tests.sheets import CORNER, SIZE, cell_box, form_file, on_desk, sheet, write
+from tests.sheets import CORNER, SIZE, cell_box, detecting, form_file, on_desk, sheet, write
 
 FIELDS = [
     {"name": "first", "box": cell_box(0, 0)},
@@ -54,6 +55,7 @@ def test_a_photo_at_any_rotation_gives_the_fields(read, turn):
     page = read(photo)
     assert entries(page) == EXPECTED
     assert page.fields["empty"].status == "blank"
+    assert page.rotation == pytest.approx(360 - turn, abs=3)
     middle = np.reshape(page.fields["mark"].box, (2, 2)).mean(axis=0)
     assert middle == pytest.approx(place(*np.reshape(cell_box(1, 3), (2, 2)).mean(axis=0)), abs=4)
 
@@ -61,6 +63,21 @@ def test_a_photo_at_any_rotation_gives_the_fields(read, turn):
 def test_the_forms_own_print_and_boxes_are_no_entry(read):
     page = read(on_desk(filled("", "", "", "", ""))[0])
     assert {cell.status for cell in page.fields.values()} == {page.status} == {"blank"}
+
+
+def test_a_neat_digit_that_looks_printed_is_not_dropped(read, monkeypatch):
+    def last_is_printed(found, _):
+        digits = [own for own in found if own.box.width < own.box.height]
+        last = max(digits, key=lambda own: own.box.x)
+        return [
+            replace(own, printed=0.9 * (own == last)) if own in digits else own for own in found
+        ]
+
+    detecting(monkeypatch, last_is_printed)
+    page = sheet([["3", "", "", "", ""], ["", "", "", "6", "5"], [""] * 5])
+    form = Form.from_bytes(form_file(page, [{"name": "code", "box": cell_box(1, 3, 2)}]))
+    cell = read(page, form).fields["code"]
+    assert (cell.text, cell.status) == ("65", "uncertain")
 
 
 def test_a_field_out_of_its_range_is_in_doubt(read):

@@ -60,6 +60,11 @@ function selectionView() {
   const element = html("div", { id: "selection", class: "stack" }, ...parts);
   name.addEventListener("input", () => name.value.trim() && renameSelected(name.value.trim()));
   name.addEventListener("focus", () => name.select());
+  // Typing names the selection. The name takes no focus before, or a phone would open its keyboard.
+  addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
+    const isTaken = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+    if (/^\S$/.test(key) && !(isTaken || ctrlKey || metaKey || element.hidden)) name.focus();
+  });
   watch(["selection"], () => {
     const selected = draft.selection.map((at) => draft.fields[at]);
     element.hidden = !selected.length;
