@@ -1,7 +1,7 @@
 """The pictures that a command is given: files, folders and standard input."""
 
+import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import typer
@@ -30,7 +30,7 @@ def name_of(picture: Path | bytes) -> str:
     return typer.format_filename(picture if isinstance(picture, Path) else STANDARD_STREAM)
 
 
-def _in_folder(folder: Path, more_suffixes: tuple[str, ...]) -> Iterator[Path]:
+def _in_folder(folder: Path, more_suffixes: tuple[str, ...]) -> list[Path]:
     suffixes, files = SUFFIXES.union(more_suffixes), files_under(folder)
     skipped = [file.suffix.lower() for file in files if file.suffix.lower() not in suffixes]
     if skipped:
@@ -39,4 +39,9 @@ def _in_folder(folder: Path, more_suffixes: tuple[str, ...]) -> Iterator[Path]:
         typer.echo(f"Skipped {counts} in {name_of(folder)} by their type: {kinds}", err=True)
     if len(skipped) == len(files):
         raise InkwiseError(f"There are no pictures in {folder}.")
-    return (file for file in files if file.suffix.lower() in suffixes)
+    return sorted((file for file in files if file.suffix.lower() in suffixes), key=_natural_key)
+
+
+def _natural_key(file: Path) -> str:
+    """Return a key under which sheet-2 comes before sheet-10, as in a file manager."""
+    return re.sub("[0-9]+", lambda number: number[0].zfill(20), str(file))

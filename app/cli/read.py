@@ -1,6 +1,7 @@
 """`inkwise read`."""
 
 import json
+from collections import Counter
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -102,7 +103,8 @@ def _run(
     from inkwise.app.cli.pages import read_files
     from inkwise.training.progress import tracked
 
-    names, done, failures = [name_of(file) for file in files], 0, 0
+    names, done = [name_of(file) for file in files], 0
+    statuses: Counter[str] = Counter()
     answers: Any = read_files(files, report.read, limits)
     try:
         with closing(answers):
@@ -114,7 +116,10 @@ def _run(
                         report.add_failure(book, name, str(pages))
                     else:
                         report.add(book, name, pages)
-                done, failures = done + 1, failures + isinstance(pages, BadInput)
+                done += 1
+                statuses.update(
+                    ["error"] if isinstance(pages, BadInput) else (p.status for p in pages)
+                )
     except KeyboardInterrupt:
         for path, book in books.items():
             if not path.exists():  # What was read is kept, but never over a whole spreadsheet.
@@ -124,7 +129,10 @@ def _run(
         raise
     for path, book in books.items():
         write_atomically(path, book.to_bytes())
-    return failures
+    if books:
+        counts = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
+        typer.echo(f"Sheets: {counts}", err=True)
+    return statuses["error"]
 
 
 def _print(

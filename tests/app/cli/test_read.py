@@ -44,7 +44,7 @@ def rows(*columns):
 def test_a_form_gives_a_row_and_an_object_for_each_sheet(run):
     result = run("a.png b.png c.png --form form.json --json --csv out.csv --xlsx out.xlsx")
     first, second, third = map(json.loads, result.stdout.splitlines())
-    assert list(first) == ["file", "page", "status", "fields"]
+    assert list(first) == ["file", "page", "status", "fields", "rotation"]
     assert (second["status"], "error" in third, result.exit_code) == ("no_match", True, 1)
     assert rows("file", "mark", "code") == [
         ("a.png", "3", "042"),
@@ -53,6 +53,15 @@ def test_a_form_gives_a_row_and_an_object_for_each_sheet(run):
     ]
     assert rows("status")[1:] == [("no_match",), ("error",)]
     assert list(openpyxl.load_workbook("out.xlsx").active.values)[1][3:5] == (3, "042")
+    assert "Sheets: 1 ok, 1 no_match, 1 error" in result.stderr
+
+
+def test_a_folders_sheets_come_in_the_order_of_their_numbers(run):
+    Path("pile").mkdir()
+    for number in (10, 9):
+        written("25").save(f"pile/sheet-{number}.png")
+    run("pile --csv out.csv")
+    assert rows("file") == [("pile/sheet-9.png",), ("pile/sheet-10.png",)]
 
 
 def test_a_csv_has_the_grid_and_still_a_row_for_each_number(run):
