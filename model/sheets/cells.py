@@ -184,6 +184,7 @@ def _in_turn(words: list[Word]) -> dict[str, float]:
 
 def _as_number(word: Word) -> Word:
     """Return a word with its likeliest text that is a number, if it has any."""
+    if word.text:
+        return word
     texts = filter(None, word.part.beams)
-    likeliest = max(texts, key=word.probabilities.__getitem__, default="")
-    return replace(word, text=word.text or likeliest)
+    return replace(word, text=max(texts, key=word.probabilities.__getitem__, default=""))
