@@ -32,6 +32,15 @@ class Graph:
         self.nodes.append(helper.make_node(operator, names, [name], **attributes))
         return name
 
+    def maps(self, images: str) -> str:
+        """Return the first layer's input, from pictures whose levels run from 0 to 1."""
+        return self("Unsqueeze", images, [1])
+
+    def layer(self, x: str, layer: Placed, weights: Parameters) -> str:
+        """Return a layer's output."""
+        y = CONVERTERS[layer.spec.kind](self, x, layer, weights)
+        return self("Add", x, y) if getattr(layer.spec, "residual", False) else y
+
     def model(
         self, image_type: int, image_shape: Dimensions, outputs: Mapping[str, Dimensions | None]
     ) -> ModelProto:
@@ -47,7 +56,7 @@ class Graph:
 
     def _constant(self, value: Any) -> str:
         array = np.asarray(value)
-        array = array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
+        array = array.astype(np.float32) if array.dtype.kind == "f" else array
         self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
         return str(self.constants[-1].name)
 
@@ -66,11 +75,9 @@ def add_model(graph: Graph, images: str, checkpoint: Trained) -> str:
 
 def add_layers(graph: Graph, images: str, spec: NetworkSpec, weights: Parameters) -> list[str]:
     """Return each layer's output, for pictures whose levels run from 0 to 1."""
-    x = graph("Unsqueeze", images, [1])
+    x = graph.maps(images)
     for layer in spec.plan:
-        y = CONVERTERS[layer.spec.kind](graph, x, layer, layer.own(weights))
-        x = graph("Add", x, y) if getattr(layer.spec, "residual", False) else y
-        graph.outputs[layer.name] = x
+        x = graph.outputs[layer.name] = graph.layer(x, layer, layer.own(weights))
     return [graph.outputs[layer.name] for layer in spec.plan]
 
 
@@ -92,12 +99,17 @@ def _activated(graph: Graph, x: str, spec: Any) -> str:
     return graph(ACTIVATIONS[spec.activation], x)
 
 
-def _conv(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
-    spec, (kernel, bias) = layer.spec, layer.spec.folded(weights)
-    zeros = spec.margins(layer.input_shape)[0][0]
+def convolve(graph: Graph, x: str, layer: Placed, kernel: Any, bias: Any) -> str:
+    """Return a convolution's weighted sums. The kernel's shape is (out, in, height, width)."""
+    spec, zeros = layer.spec, layer.spec.margins(layer.input_shape)[0][0]
     padding: Any = {"auto_pad": "SAME_UPPER"} if spec.padding == "same" else {"pads": [zeros] * 4}
-    y = graph("Conv", x, kernel.transpose(3, 2, 0, 1), bias, strides=spec.stride, **padding)
-    return _activated(graph, y, spec)
+    return graph("Conv", x, kernel, bias, strides=spec.stride, **padding)
+
+
+def _conv(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
+    kernel, bias = layer.spec.folded(weights)
+    y = convolve(graph, x, layer, kernel.transpose(3, 2, 0, 1), bias)
+    return _activated(graph, y, layer.spec)
 
 
 def _dense(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:

@@ -1,5 +1,7 @@
 """A line reader's input: one box of a page, levelled, scaled and stretched in contrast."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -27,30 +29,41 @@ def crop(grey: Grey, box: Box, is_light: bool, settings: Normaliser, widest: int
     view = field_of_view(box, settings)
     zoom = settings.size / view.height
     width = min(max(1, round(view.width * zoom * WIDENING)), widest)
-    size = grey.shape[::-1]
-    left, top = np.clip(view.corners.min(axis=0) - 1, 0, np.subtract(size, 1)).astype(int)
-    right, bottom = np.clip(view.corners.max(axis=0) + 2, (left + 1, top + 1), size).astype(int)
+    left, top, right, bottom = view.bounds
+    left, right = _extent(left, right, grey.shape[1])
+    top, bottom = _extent(top, bottom, grey.shape[0])
     patch = grey[top:bottom, left:right].astype(np.float32)
     if zoom < 0.8:  # A warp alone would skip thin strokes.
         shrunk = [max(1, round(side * zoom * WIDENING)) for side in patch.shape[::-1]]
         patch = cv2.resize(patch, shrunk, interpolation=cv2.INTER_AREA)
-    ink = 1 + (patch if is_light else 255 - patch)
-    paper = _quantile(ink, PAPER_QUANTILE)
+    ink = patch if is_light else 255 - patch
+    ink -= _quantile(ink, PAPER_QUANTILE)
 
-    scale = np.array([width / view.width, zoom])
-    pixel = np.divide((right - left, bottom - top), patch.shape[::-1])
-    origin = view.from_page((left, top)) * scale + (width / 2, settings.size / 2)
-    matrix = np.column_stack([scale[:, None] * view.axes * pixel, origin])
-    line = warp(np.dstack([ink - paper, np.ones_like(ink)]), matrix, width, settings.size)
+    # The patch is scaled to the page's pixels, turned about the box's centre, and scaled again.
+    x, y = (right - left) / patch.shape[1], (bottom - top) / patch.shape[0]
+    on_page = np.array([(x, 0, left - box.x), (0, y, top - box.y)])
+    stretch, cos, sin = width / view.width, math.cos(box.angle), math.sin(box.angle)
+    matrix = [(stretch * cos, stretch * sin), (-zoom * sin, zoom * cos)] @ on_page
+    matrix[:, 2] += width / 2, settings.size / 2
+    both = cv2.merge([ink, np.ones_like(ink)])
+    line, is_page = cv2.split(warp(both, matrix, width, settings.size))
 
-    margin = min(round(MARGIN * box.height * scale[0]), (width - 1) // 2)
+    margin = min(round(MARGIN * box.height * stretch), (width - 1) // 2)
     rim = round(settings.size * (1 - settings.fill) / 2)
-    inside = line[rim : settings.size - rim, margin : width - margin, 0]
+    inside = line[rim : settings.size - rim, margin : width - margin]
     gain = (255 - settings.paper) / max(_quantile(inside, INK_QUANTILE), FAINTEST)
-    return (line[..., 0] * gain + line[..., 1] * settings.paper).clip(0, 255).astype(np.uint8)
+    # OpenCV rounds to the nearest level, and taking off almost a half makes it round down.
+    return cv2.addWeighted(line, gain, is_page, settings.paper, -0.4999, dtype=cv2.CV_8U)
+
+
+def _extent(start: float, stop: float, side: int) -> tuple[int, int]:
+    """Return the pixels around a stretch, within a side of the page. There is at least one."""
+    first = int(min(max(start - 1, 0), side - 1))
+    return first, int(min(max(stop + 2, first + 1), side))
 
 
 def _quantile(values: np.ndarray, share: float) -> float:
     """Return the nearest rank, which is several times quicker than `np.quantile`."""
-    rank = int(share * values.size)
-    return float(np.partition(values, rank, axis=None)[rank])
+    rank, flat = int(share * values.size), values.flatten()
+    flat.partition(rank)
+    return float(flat[rank])

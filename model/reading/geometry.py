@@ -40,7 +40,14 @@ class Box:
 
     @cached_property
     def corners(self) -> np.ndarray:
-        return self.to_page(CORNERS * (self.width, self.height))
+        return np.array([self.point(x * self.width, y * self.height) for x, y in CORNERS.tolist()])
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """The left, top, right and bottom of the level rectangle around it."""
+        cos, sin = abs(math.cos(self.angle)) / 2, abs(math.sin(self.angle)) / 2
+        across, down = cos * self.width + sin * self.height, sin * self.width + cos * self.height
+        return self.x - across, self.y - down, self.x + across, self.y + down
 
     @property
     def area(self) -> float:
@@ -49,12 +56,17 @@ class Box:
     @property
     def ends(self) -> np.ndarray:
         """The middles of its first and last sides, on the page."""
-        return self.to_page(np.array([(-self.width / 2, 0), (self.width / 2, 0)]))
+        return np.array([self.point(-self.width / 2, 0), self.point(self.width / 2, 0)])
 
     def span(self, left: float, right: float) -> Self:
         """Return the stretch of the same line between two distances from this box's centre."""
-        x, y = self.to_page(((left + right) / 2, 0)).tolist()
-        return replace(self, x=x, y=y, width=float(right - left))
+        x, y = self.point(float(left + right) / 2, 0)
+        return type(self)(x, y, float(right - left), self.height, self.angle)
+
+    def point(self, along: float, across: float) -> tuple[float, float]:
+        """Return what `to_page` does for one point, without the cost of an array."""
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        return self.x + along * cos - across * sin, self.y + along * sin + across * cos
 
     def to_page(self, points: np.ndarray | Sequence[float]) -> np.ndarray:
         """Return on the page the points that are given along and across, from the centre."""
@@ -100,5 +112,5 @@ def rotated(picture: np.ndarray, quarters: int) -> tuple[np.ndarray, np.ndarray]
 def warp(picture: np.ndarray, matrix: np.ndarray, width: int, height: int) -> np.ndarray:
     """Return the picture under a transform, with zeros around it."""
     # OpenCV counts from the middle of the first pixel.
-    shift = matrix[:, 2] + matrix[:, :2].sum(axis=1) / 2 - 0.5
-    return cv2.warpAffine(picture, np.column_stack([matrix[:, :2], shift]), (width, height))
+    rows = [(a, b, shift + (a + b - 1) / 2) for a, b, shift in matrix.tolist()]
+    return cv2.warpAffine(picture, np.array(rows), (width, height))

@@ -41,7 +41,10 @@ class Channel(IntEnum):
 
 def local_contrast(grey: Grey) -> Grey:
     """Return how much each pixel differs from those around it, compressed so that pencil shows."""
-    return _CONTRAST[255 + grey.astype(np.int16) - cv2.blur(grey, (25, 25))]
+    around = cv2.blur(grey, (25, 25))
+    lighter, darker = cv2.subtract(grey, around), cv2.subtract(around, grey)
+    # One of the two is zero. OpenCV's tables hold only bytes, but are far quicker than NumPy's.
+    return cv2.LUT(lighter, _CONTRAST[255:]) + cv2.LUT(darker, _CONTRAST[255::-1] - NEUTRAL)
 
 
 def encode_height(pixels: float) -> float:

@@ -1,9 +1,9 @@
 """A detector's maps of a whole page, at every scale."""
 
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -15,15 +15,26 @@ from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.errors import BadCheckpoint, InkwiseError
 from inkwise.model.ink.grey import Grey, shrink_by
 from inkwise.model.networks.engine import Runner
+from inkwise.model.networks.runtime import in_parallel
 from inkwise.model.networks.spec import NetworkSpec
-from inkwise.model.reading.maps import HEIGHTS, NEUTRAL, PADDING, STRIDE, Channel, local_contrast
+from inkwise.model.reading.maps import (
+    HEIGHTS,
+    NEUTRAL,
+    PADDING,
+    STRIDE,
+    Channel,
+    encode_height,
+    local_contrast,
+)
 
-TILE = 512  # The detector is shown at most this many rows and columns at once.
-GRAIN = 16  # A tile's sides are multiples of this, so that the detector can halve them evenly.
-TRAIL = 32  # At least so many neutral pixels follow a picture, since some do in training.
-OVERLAP = 32  # A tile's maps are not used this near to a side that has a neighbour.
+Tile = tuple[slice, slice]  # These are rows and columns of the maps.
+
+TILE = 768  # The detector answers for at most this many rows and columns of pixels at once.
+OVERLAP = 32  # It is also shown this many pixels around them.
+GRAIN = 16  # What it is shown starts and ends at multiples of this, which it can halve evenly.
 SMALL_PAGE = 500_000  # Up to this many pixels, a page is enlarged if its writing is small.
-HINT = 0.15  # A finer level is looked at where small writing is this likely.
+HINT = 0.15  # A finer level is looked at where small writing is this likely,
+NEAR = 8  # and so many of the coarser level's cells around there.
 
 
 @dataclass(frozen=True)
@@ -49,7 +60,7 @@ def load_detector(reader: Path | None = None) -> Checkpoint:
 
 def check_detector(spec: NetworkSpec) -> None:
     """Refuse a network that does not give the maps that reading needs, for every shape of tile."""
-    for shape in (spec.input_shape, (GRAIN, 3 * GRAIN), (TILE, TILE)):
+    for shape in (spec.input_shape, (GRAIN, 3 * GRAIN), (32 * GRAIN, 32 * GRAIN)):
         with suppress(ValueError):
             maps = NetworkSpec(input_shape=shape, layers=spec.layers).plan[-1].output_shape
             if maps == (shape[0] / STRIDE, shape[1] / STRIDE, len(Channel)):
@@ -70,8 +81,8 @@ class Pyramid:
         while min(pictures[-1].shape) > HEIGHTS[2] or max(pictures[-1].shape) > 4_096:
             pictures.append(shrink_by(pictures[-1], 2))
         levels = [self._level(pictures[n], 2**n) for n in range(len(pictures) - 1, 0, -1)]
-        if levels and (is_drawing or grey.size > SMALL_PAGE):  # Most pixels are in the last level.
-            return [*levels, self._level(grey, 1, levels[-1])]
+        if levels and (is_drawing or grey.size > SMALL_PAGE or _has_only_tall_writing(levels[-1])):
+            return [*levels, self._level(grey, 1, levels[-1])]  # Most pixels are in the last level.
         levels.append(self._level(grey, 1))
         if levels[-1].maps[..., Channel.SMALL].max() > 0.5:
             enlarged = cv2.resize(grey, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
@@ -81,54 +92,64 @@ class Pyramid:
     def _level(self, grey: Grey, scale: float, coarser: Level | None = None) -> Level:
         """Return a picture's maps; given a coarser level, only where that saw small writing."""
         rows, columns = (-(-side // STRIDE) for side in grey.shape)
-        maps = np.zeros((rows, columns, len(Channel)), np.float16)
-        hints = None if coarser is None else coarser.maps[..., Channel.SMALL] > HINT
-        if hints is not None and not hints.any():
-            return Level(scale, maps)
-        height, width = map(_tile_side, grey.shape)
-        padded = cv2.copyMakeBorder(
-            local_contrast(grey),
-            PADDING,
-            height,
-            PADDING,
-            width,
-            cv2.BORDER_CONSTANT,
-            value=NEUTRAL,
+        # Each map lies in one piece, since they are looked at one by one.
+        planes = np.zeros((len(Channel), rows, columns), np.float32)
+        tiles = list(product(_spans(rows), _spans(columns)))
+        if coarser:
+            is_hinted = coarser.maps[..., Channel.SMALL] > HINT
+            tiles = [own for tile in tiles if (own := _hinted_part(tile, is_hinted))]
+        if tiles:
+            margins = PADDING, OVERLAP + 2 * GRAIN
+            padded = cv2.copyMakeBorder(
+                local_contrast(grey), *margins, *margins, cv2.BORDER_CONSTANT, value=NEUTRAL
+            )
+            in_parallel(partial(self._fill, planes, padded), tiles)
+        return Level(scale, planes.transpose(1, 2, 0))
+
+    def _fill(self, planes: np.ndarray, padded: Grey, tile: Tile) -> None:
+        """Put the detector's maps of one tile into those of the whole picture."""
+        rows, columns = map(_context, tile)
+        (maps,) = self._detector(padded[None, rows, columns])
+        own = planes[:, *tile]
+        top, left = (
+            cells.start + (PADDING - pixels.start) // STRIDE
+            for cells, pixels in zip(tile, (rows, columns), strict=True)
         )
-        for (y, top, bottom), (x, left, right) in product(
-            _spans(grey.shape[0], height), _spans(grey.shape[1], width)
-        ):
-            near = np.s_[
-                max(0, top // 2 - 4) : bottom // 2 + 4, max(0, left // 2 - 4) : right // 2 + 4
-            ]
-            if hints is None or hints[near].any():
-                tile = self._run(padded[y : y + height, x : x + width])
-                row, column = top + (PADDING - y) // STRIDE, left + (PADDING - x) // STRIDE
-                maps[top:bottom, left:right] = tile[row:, column:][: bottom - top, : right - left]
-        return Level(scale, maps)
-
-    def _run(self, tile: Grey) -> np.ndarray:
-        (maps,) = self._detector(tile[None])
-        logits = maps[..., : Channel.HEIGHT]
-        return np.dstack([(np.tanh(logits / 2) + 1) / 2, maps[..., Channel.HEIGHT :]])
+        own[:] = maps[top:, left:][: own.shape[1], : own.shape[2]].transpose(2, 0, 1)
+        own[: Channel.HEIGHT] = np.tanh(own[: Channel.HEIGHT] / 2) / 2 + 0.5  # This is the sigmoid.
 
 
-def _count(side: int, tile: int) -> int:
-    excess = PADDING + side + TRAIL - tile
-    return 1 + math.ceil(excess / (tile - 2 * OVERLAP)) if excess > 0 else 1
+def _has_only_tall_writing(level: Level) -> bool:
+    """Tell whether a level saw writing, all of which would fade from the next finer one."""
+    heights = level.maps[..., Channel.HEIGHT][level.maps[..., Channel.CORE] > 0.5]
+    is_tall = heights.size and heights.min() > encode_height(HEIGHTS[2] / 2)
+    return bool(is_tall and level.maps[..., Channel.SMALL].max() <= HINT)
 
 
-def _tile_side(side: int) -> int:
-    """Return the least side with which as few tiles as possible cover a picture's side."""
-    inner = (PADDING + side + TRAIL - 2 * OVERLAP) / _count(side, TILE)
-    return GRAIN * math.ceil((inner + 2 * OVERLAP) / GRAIN)
+def _spans(cells: int) -> list[slice]:
+    """Return a side of the maps in as few parts as possible, of about one length."""
+    count = math.ceil(cells * STRIDE / TILE)
+    return [slice(n * cells // count, (n + 1) * cells // count) for n in range(count)]
 
 
-def _spans(side: int, tile: int) -> Iterator[tuple[int, int, int]]:
-    """Yield where each tile starts in the padded picture, and the cells that it answers for."""
-    count, step = _count(side, tile), tile - 2 * OVERLAP
-    for place in range(count):
-        start = place * step
-        first = (start + OVERLAP - PADDING) // STRIDE if place else 0
-        last = (start + tile - OVERLAP - PADDING) // STRIDE
-        yield start, first, last if place < count - 1 else -(-side // STRIDE)
+def _context(cells: slice) -> slice:
+    """Return the rows or columns of the padded picture that the detector needs for some cells."""
+    start = PADDING + cells.start * STRIDE - OVERLAP
+    stop = PADDING + cells.stop * STRIDE + OVERLAP
+    return slice(max(0, start // GRAIN * GRAIN), math.ceil(stop / GRAIN) * GRAIN)
+
+
+def _hinted_part(tile: Tile, is_hinted: np.ndarray) -> Tile | None:
+    """Return the part of a tile that is near the hints of a level half as large, if any is."""
+    near = tuple(slice(max(0, own.start // 2 - NEAR), own.stop // 2 + NEAR) for own in tile)
+    left, top, width, height = cv2.boundingRect(is_hinted[near].astype(np.uint8))
+    if not width:
+        return None
+    rows, columns = (
+        slice(
+            max(own.start, 2 * (around.start + first - NEAR) - 1),
+            min(own.stop, 2 * (around.start + first + length + NEAR)),
+        )
+        for own, around, first, length in zip(tile, near, (top, left), (height, width), strict=True)
+    )
+    return rows, columns

@@ -51,7 +51,8 @@ class Reader:
         self, name: str, checkpoint: Checkpoint, detector: Checkpoint, device: DeviceChoice
     ) -> None:
         self._name, self._version, self._header = name, checkpoint.version, checkpoint.header
-        recogniser = LineRecognizer(checkpoint.header, runner(checkpoint, device))
+        # In 8 bits the reader errs no more often, but the detector does.
+        recogniser = LineRecognizer(checkpoint.header, runner(checkpoint, device, quantised=True))
         self.transcribe = Transcriber(Pyramid(runner(detector, device)), recogniser)
 
     def read(self, page: Page, options: Options, limits: Limits) -> Reading:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from inkwise.model.checkpoint import Header
@@ -41,14 +42,19 @@ class View:
         """Return how far a column of the image lies from the middle of the box, on the page."""
         return (column / self.image.shape[1] - 0.5) * self.box.width
 
+    @cached_property
+    def ink(self) -> np.ndarray:
+        """It is 1 where the image has ink, and 0 elsewhere."""
+        return (self.image > 128).view(np.uint8)
+
     def across(self, columns: slice, height: float) -> tuple[float, float]:
         """Return where the ink in some columns starts and ends, within a box of that height."""
-        inked = np.flatnonzero((self.image[:, columns] > 128).any(axis=1))
-        rows = np.array((inked[0], inked[-1] + 1) if len(inked) else (0, len(self.image)))
-        top, bottom = ((rows / len(self.image) - 0.5) * self.box.height).clip(
-            -height / 2, height / 2
+        _, first, _, count = cv2.boundingRect(self.ink[:, columns])
+        top, bottom = (
+            _within(height / 2, (row / len(self.image) - 0.5) * self.box.height)
+            for row in (first, first + (count or len(self.image)))
         )
-        return float(top), float(max(bottom, top + height / 20))
+        return top, max(bottom, top + height / 20)
 
 
 @dataclass(frozen=True)
@@ -76,24 +82,20 @@ class Word:
         if not self.glyphs:
             return []
         view, whole = self.view, self.detection.box
-        ink = (view.image > 128).sum(axis=0)
-        columns, rows = np.arange(len(ink)), len(view.image)
+        ink, rows = view.ink.sum(axis=0).tolist(), len(view.image)
         centres = [min(int(glyph.step * view.stride), len(ink) - 1) for glyph in self.glyphs]
-        midway = np.interp(columns, centres, range(len(centres))) % 1 - 0.5
-        cost = ink + midway**2 * (rows / 2)
+        midway = np.interp(np.arange(len(ink)), centres, np.arange(len(centres))) % 1 - 0.5
+        cost = midway**2 * (rows / 2) + ink
         cuts = [a + int(cost[a : max(a, b) + 1].argmin()) for a, b in pairwise(centres)]
         boxes = []
         for centre, (left, right) in zip(centres, pairwise([0, *cuts, len(ink)]), strict=True):
             left, right = max(left, centre - rows // 2), min(right, centre + rows // 2)
-            inked = left + np.flatnonzero(
-                ink[left:right] > ink[left:right].min(initial=rows) * (right - left > rows / 2)
-            )
-            ends = (inked[0], inked[-1] + 1) if len(inked) else (centre, centre + 1)
-            start, end = np.clip(
-                [view.along(e) for e in ends], -0.55 * whole.width, 0.55 * whole.width
-            ).tolist()
+            floor = min(ink[left:right]) if right - left > rows / 2 else 0
+            inked = [column for column in range(left, right) if ink[column] > floor] or [centre]
+            ends = inked[0], inked[-1] + 1
+            start, end = (_within(0.55 * whole.width, view.along(column)) for column in ends)
             top, bottom = view.across(slice(*ends), whole.height)
-            x, y = whole.to_page(((start + end) / 2, (top + bottom) / 2)).tolist()
+            x, y = whole.point((start + end) / 2, (top + bottom) / 2)
             boxes.append(Box(x, y, end - start, bottom - top, whole.angle))
         return boxes
 
@@ -104,6 +106,10 @@ class Word:
             return whole
         along = whole.from_page(np.vstack([box.corners for box in self.glyph_boxes]))[:, 0]
         return whole.span(along.min(), along.max())
+
+
+def _within(reach: float, distance: float) -> float:
+    return min(max(distance, -reach), reach)
 
 
 def _is_open(part: Decoded) -> bool:

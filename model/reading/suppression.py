@@ -43,7 +43,7 @@ def without_parts(found: list[Detection]) -> list[Detection]:
 def suppressed(found: list[Detection]) -> list[Detection]:
     """Return what non-maximum suppression keeps. A whole is preferred to a part of it."""
     found = sorted(found, key=_priority, reverse=True)
-    bounds = np.array([_bounds(own.box) for own in found]).reshape(-1, 4)
+    bounds = np.array([own.box.bounds for own in found]).reshape(-1, 4)
     is_kept = np.zeros(len(found), bool)
     for place, (own, (left, top, right, bottom)) in enumerate(zip(found, bounds, strict=True)):
         touches = (bounds[:, :2] < (right, bottom)).all(1) & (bounds[:, 2:] > (left, top)).all(1)
@@ -52,7 +52,7 @@ def suppressed(found: list[Detection]) -> list[Detection]:
         is_kept[place] = not rivals
         if len(near) == len(rivals) == 1 and own.score > found[rivals[0]].score - AS_SURE:
             found[rivals[0]] = _seconded(found[rivals[0]], own)
-            bounds[rivals[0]] = _bounds(found[rivals[0]].box)
+            bounds[rivals[0]] = found[rivals[0]].box.bounds
     return [found[place] for place in np.flatnonzero(is_kept)]
 
 
@@ -100,7 +100,3 @@ def _may_be_minus(mark: Detection, lines: list[Box]) -> bool:
         if abs(across) < line.height / 3 and 0 < -along < line.width / 2 + DASH_REACH * line.height:
             return True
     return False
-
-
-def _bounds(box: Box) -> list[float]:
-    return [*box.corners.min(axis=0), *box.corners.max(axis=0)]

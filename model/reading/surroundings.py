@@ -45,6 +45,9 @@ def with_flanks(
         return [replace(words[0], is_suspect=sum(map(is_number, longer)) > 1)]
     own, other = words[0].text, longer[0]
     added = sum(p for text, p in other.probabilities.items() if own in text and text != own)
+    # The first reading may have half seen the point or sign itself.
+    likely = (text for text, p in words[0].probabilities.items() if text and p > CONCEIVABLE)
+    own = min((text for text in likely if text in own), key=len, default=own)
     # A whole digit may as well be a finger or a ruling, and brackets around one digit a ring.
     extra = other.text.replace(own, "", 1) if own in other.text else ""
     if extra and not has_numerals(extra) and (len(own) > 1 or not set(extra) & set("()")):

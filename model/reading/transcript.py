@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, cycle
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Survey:
         return ranked[:SAMPLE]
 
     def mass(self, channel: Channel) -> int:
-        return sum(int((level.maps[..., channel] > 0.5).sum()) for level in self.levels)
+        return sum(int(np.count_nonzero(level.maps[..., channel] > 0.5)) for level in self.levels)
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,20 @@ class Transcript:
 
     def on_page(self, points: np.ndarray) -> np.ndarray:
         """Return the survey's points on the page as it lies."""
+        if not self.survey.quarters:
+            return points
         back = rotation(self.survey.grey.shape, -self.survey.quarters)
         return points @ back[:, :2].T + back[:, 2]
 
     def to_source(self, points: np.ndarray) -> list[float]:
         """Return left, top, right and bottom around points of the upright page, in its source."""
-        on_page = self.on_page(points).clip(0, self.page.grey.shape[::-1])
-        in_source = on_page * self.page.scale + self.page.origin
-        edges = [*in_source.min(axis=0).tolist(), *in_source.max(axis=0).tolist()]
+        page = self.page
+        xs, ys = self.on_page(points).T.tolist()
+        bounds = min(xs), min(ys), max(xs), max(ys)
+        edges = [
+            min(max(edge, 0), side) * page.scale + origin
+            for edge, side, origin in zip(bounds, cycle(page.grey.shape[::-1]), cycle(page.origin))
+        ]
         return [float(f"{edge:.9g}") if self.page.is_drawing else round(edge) for edge in edges]
 
 

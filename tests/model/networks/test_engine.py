@@ -4,6 +4,8 @@ import jax
 import numpy as np
 import pytest
 
+from inkwise.model.catalogue import locate
+from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.networks import sessions
 from inkwise.model.networks.accelerated import AcceleratedRunner
 from inkwise.model.networks.engine import layer_runner, runner
@@ -11,6 +13,7 @@ from inkwise.model.networks.network import Network
 from inkwise.model.networks.spec import NetworkSpec
 from inkwise.training.recipe import built_in_recipes, load_recipe
 from tests.networks import EVERY_KIND, OUTPUT, U_NET, untrained
+from tests.pictures import written
 
 COLUMNS = {"kind": "slices", "along": "columns"}
 BLOCKS = {"kind": "conv", "features": 5, "kernel": 2, "stride": 2}  # It sees no padding.
@@ -76,3 +79,22 @@ def test_opencv_runs_every_recipe_as_onnx_runtime_does(monkeypatch, name):
     other_width = width if recipe.task == "digit" else 48
     for images in pictures(3, height, width), pictures(1, height, other_width):
         np.testing.assert_allclose(got(images), expected(images), rtol=1e-4, atol=1e-3)
+
+
+def test_a_reader_in_8_bits_gives_nearly_the_same_logits_alone_or_in_a_batch():
+    reader = Checkpoint.load(locate("number"))
+    line = 255 - np.asarray(written("4071.58", 24, margin=4).resize((160, 32)))
+    images = np.stack([line, line[:, ::-1]])
+    exact, rounded = (runner(reader, "cpu", quantised) for quantised in (False, True))
+    assert 0 < np.abs(rounded(images) - exact(images)).mean() < 0.02 * exact(images).std()
+    np.testing.assert_allclose(rounded(images[:1]), rounded(images)[:1], atol=1e-4)
+
+
+def test_8_bits_take_residual_steep_and_dead_maps_and_stop_at_an_unknown_range():
+    normalised = {"kind": "conv", "features": 6, "batch_norm": True}
+    layers = [normalised | {"steepness": 2}, normalised | {"residual": True}, *U_NET]
+    checkpoint = untrained(NetworkSpec(layers=layers[:-1]), task="detection")
+    images = pictures(2, 32, 32)
+    checkpoint.weights[0]["conv2.kernel"][..., 0] = 0
+    exact, rounded = (runner(checkpoint, "cpu", quantised)(images) for quantised in (False, True))
+    assert 0 < np.abs(rounded - exact).mean() < 0.05 * exact.std()
