@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 import pydantic
 
@@ -22,11 +22,13 @@ SMALLEST_SIDE = 4
 
 
 class Field(Expectation):
-    name: Annotated[str, pydantic.StringConstraints(pattern=r"\S", max_length=200)]
+    name: str = pydantic.Field(max_length=200)
     box: tuple[float, float, float, float]
 
     @pydantic.model_validator(mode="after")
-    def _check_box(self) -> Self:
+    def _check_name_and_box(self) -> Self:
+        if not self.name.strip():
+            raise ValueError("name is empty")
         left, top, right, bottom = self.box
         if min(right - left, bottom - top) < SMALLEST_SIDE:
             raise ValueError(

@@ -91,9 +91,9 @@ function rowOf(page) {
     html("div", {}, title, remove),
   );
   const row = html("tr", {}, header);
-  const { form } = state.setup;
+  const [{ form }, words] = [state.setup, html("div", {}, remark(page))];
   if (form && !page.problem) row.append(...page.cells.map(cellOf));
-  else row.append(html("td", { colspan: form?.fields.length ?? 1, class: "remark" }, remark(page)));
+  else row.append(html("td", { colspan: form?.fields.length ?? 1, class: "remark" }, words));
   row.classList.toggle("failed", hasFailed(page));
   rows.set(page, row);
   return row;
