@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -79,7 +80,7 @@ def create_app(settings: Settings) -> FastAPI:
     for path, file in SCREENS.items():
         app.add_api_route(path, _screen(file), methods=["GET", "HEAD"], include_in_schema=False)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise.
-    app.mount("/static", StaticFiles(directory=PAGE))
+    app.mount("/static", _RevalidatedFiles(directory=PAGE))
     # Middleware is added from the innermost to the outermost.
     app.add_middleware(LoadShedding, settings=settings)
     if settings.api_key:
@@ -105,6 +106,15 @@ async def _background_tasks(app: FastAPI) -> AsyncIterator[None]:
     watchers.cancel()
     with suppress(asyncio.CancelledError):
         await watchers
+
+
+class _RevalidatedFiles(StaticFiles):
+    """Has browsers ask before they reuse a file, or after an upgrade they mix old and new."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 def _screen(file: str) -> Callable[[], Awaitable[Response]]:

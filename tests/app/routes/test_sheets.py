@@ -75,3 +75,8 @@ def test_sheets_become_a_download(client):
 )
 def test_a_faulty_spreadsheet_is_refused(client, query, sheets, code):
     assert client.post(f"/api/v1/spreadsheet{query}", json={"sheets": sheets}).status_code == code
+
+
+def test_a_browser_asks_before_it_reuses_the_screens_files(client):
+    for path in ("/sheets", "/static/js/sheets/main.js"):
+        assert client.get(path).headers["Cache-Control"] == "no-cache"
