@@ -24,7 +24,9 @@ from inkwise.app.middleware import metrics
 from inkwise.app.middleware.access import ApiKeyMiddleware, declare_key
 from inkwise.app.middleware.load_shedding import LoadShedding
 from inkwise.app.middleware.request_context import RequestContextMiddleware
+from inkwise.app.middleware.shortcut import Shortcut
 from inkwise.app.problems import as_response
+from inkwise.app.processes import stop_with_parent
 from inkwise.app.routes import (
     explain,
     health,
@@ -37,7 +39,6 @@ from inkwise.app.routes import (
 )
 from inkwise.app.routes.tensors import HEADER_LENGTH
 from inkwise.app.serving.service import Service
-from inkwise.app.serving.supervisor import stop_with_supervisor
 from inkwise.app.settings import Settings, load_settings
 from inkwise.model.errors import InkwiseError
 from inkwise.model.networks.runtime import keep_freed_memory, use_one_core
@@ -53,7 +54,7 @@ def create_worker() -> FastAPI:
     logging.captureWarnings(True)
     use_one_core()
     keep_freed_memory(2**24)
-    stop_with_supervisor()
+    stop_with_parent()  # The worker then finishes its requests and frees the port.
     try:
         app = create_app(load_settings())
     except InkwiseError as error:
@@ -82,6 +83,7 @@ def create_app(settings: Settings) -> FastAPI:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise.
     app.mount("/static", _RevalidatedFiles(directory=PAGE))
     # Middleware is added from the innermost to the outermost.
+    app.add_middleware(Shortcut, path=recognition.PREDICT, endpoint=recognition.predict)
     app.add_middleware(LoadShedding, settings=settings)
     if settings.api_key:
         app.add_middleware(ApiKeyMiddleware, key=settings.api_key)

@@ -1,5 +1,6 @@
 """Progress on standard error: a live bar in a terminal, plain lines in a log."""
 
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -22,6 +23,7 @@ def progress_bar() -> Progress:
         TimeRemainingColumn(),
         console=console,
         transient=True,
+        redirect_stdout=sys.stdout.isatty(),  # What is piped must not end up above the bar.
         disable=not console.is_terminal,
     )
 

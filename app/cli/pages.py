@@ -2,28 +2,47 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 from inkwise.app.cores import usable_cores
-from inkwise.model.errors import BadInput
+from inkwise.app.processes import can_fork, forked_pool
+from inkwise.model.errors import BadInput, InkwiseError
 from inkwise.model.ink import to_ink
 from inkwise.model.ink.document import Page
 from inkwise.model.limits import Limits
 
 Answer = TypeVar("Answer")
 
-MOST_THREADS = 4  # More would only wait for the interpreter's lock.
+MOST_WORKERS = 8  # Each holds a page in memory.
 
 
 def read_files(
-    files: Iterable[Path | bytes], read: Callable[[Page], Answer], limits: Limits
-) -> Iterator[list[Answer] | BadInput]:
-    """Yield in order the answers for each file's pages, or the reason why it cannot be read."""
-    threads = min(usable_cores(), MOST_THREADS)
-    pool, room = ThreadPoolExecutor(threads), threading.Semaphore(threads)
+    files: Iterable[Path | bytes],
+    read: Callable[[Page], Answer],
+    limits: Limits,
+    may_fork: bool = False,
+) -> Generator[list[Answer] | BadInput, None, None]:
+    """Yield in order the answers for each file's pages, or the reason why it cannot be read.
+
+    Most of the work holds the interpreter's lock, so it takes processes to fill the cores.
+    """
+    workers = min(usable_cores(), MOST_WORKERS)
+    if may_fork and workers > 1 and can_fork():
+        return _in_order(files, *forked_pool(workers, read), workers, limits)
+    return _in_order(files, ThreadPoolExecutor(workers), read, workers, limits)
+
+
+def _in_order(
+    files: Iterable[Path | bytes],
+    pool: Executor,
+    read: Callable[[Page], Answer],
+    workers: int,
+    limits: Limits,
+) -> Generator[list[Answer] | BadInput, None, None]:
+    room = threading.Semaphore(workers)
 
     def submitted(file: Path | bytes) -> list[Future[Answer]] | BadInput:
         futures = []
@@ -40,9 +59,11 @@ def read_files(
     try:
         for file in files:
             waiting.append(submitted(file))
-            while len(waiting) > 2 * threads or (waiting and _is_done(waiting[0])):
+            while len(waiting) > 2 * workers or (waiting and _is_done(waiting[0])):
                 yield _answers(waiting.popleft())
         yield from map(_answers, waiting)
+    except BrokenExecutor:
+        raise InkwiseError("A process that was reading pages died. Check the memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
@@ -12,6 +11,7 @@ from pathlib import Path
 import cv2
 
 from inkwise.app.cores import usable_cores
+from inkwise.app.processes import can_fork
 from inkwise.model.answers import Prediction
 from inkwise.model.catalogue import locate
 from inkwise.model.checkpoint import Checkpoint
@@ -44,8 +44,7 @@ def predict_files(
     with ExitStack() as running:
         batches: Iterator[list[Grey | BadInput | None]] = map(work, chunks)
         if len(chunks) > 1:
-            can_fork = sys.platform == "linux" and "jax" not in sys.modules
-            context = multiprocessing.get_context("fork" if can_fork else "spawn")
+            context = multiprocessing.get_context("fork" if can_fork() else "spawn")
             count = min(usable_cores(), len(chunks), MOST_PROCESSES)
             pool = ProcessPoolExecutor(count, context, _start_decoder)
             running.callback(pool.shutdown, cancel_futures=True)

@@ -54,7 +54,7 @@ def read(
     from inkwise.app.cli.inputs import pictures
     from inkwise.app.cli.reports import FormReport, NumberReport
     from inkwise.app.settings import load_limits
-    from inkwise.model.networks.runtime import use_one_core
+    from inkwise.model.networks.runtime import keep_freed_memory, use_one_core
     from inkwise.model.reading.patterns import Expectation
     from inkwise.model.reading.reader import Options
     from inkwise.model.recognizer import Recognizer
@@ -78,9 +78,11 @@ def read(
             targets["csv"] = stack.enter_context(output(csv, CSV, overwrite, inputs))
         if xlsx:
             targets["xlsx"] = stack.enter_context(output(xlsx, XLSX, overwrite, inputs))
-        use_one_core()  # A line is too small a job to share, so each page has one thread.
+        use_one_core()  # Each page has a core to itself.
+        keep_freed_memory(2**24)
         recognizer = Recognizer(model, device)
         recognizer.expect("line")
+        recognizer.warm_up()
         report = (
             FormReport(recognizer, form, min_confidence, limits)
             if form
@@ -105,10 +107,10 @@ def _run(
 
     names, done = [name_of(file) for file in files], 0
     statuses: Counter[str] = Counter()
-    answers: Any = read_files(files, report.read, limits)
+    answers: Any = read_files(files, report.read, limits, may_fork=True)
     try:
         with closing(answers):
-            shown = tracked(names, "Reading") if books else names
+            shown = tracked(names, "Reading") if books or len(names) > 1 else names
             for name, pages in zip(shown, answers, strict=True):
                 _print(report, name, pages, as_json, is_quiet=bool(books))
                 for book in books.values():

@@ -17,6 +17,8 @@ from inkwise.model.reading.patterns import Expectation
 from inkwise.model.reading.reader import Options
 from inkwise.model.reading.results import FormReading, Reading
 
+PREDICT = "/api/v1/predict"
+
 router = APIRouter(route_class=StrictRoute)
 post = partial(
     router.post, responses=openapi.ERRORS, openapi_extra=openapi.takes(openapi.ONE_INPUT)
@@ -31,7 +33,7 @@ class BatchResults(BaseModel):
     results: list[Prediction | FailedItem]
 
 
-@post("/api/v1/predict", response_model=Prediction)
+@post(PREDICT, response_model=Prediction)
 async def predict(request: Request) -> Response:
     """Read one digit."""
     service, recognizer, min_confidence = options(request)

@@ -50,11 +50,15 @@ class Service:
         return self.models.get(name)
 
     async def with_ink(self, source: Input, work: Callable[[Ink], Result]) -> Result:
-        """Return what `work` makes of the ink: at once if it is small, or else from a thread."""
+        """Return what `work` makes of the ink: on the loop if it is small, or else on a thread."""
+        # The pauses have requests that came together take each step in a row, while the processor
+        # has its code at hand.
+        await asyncio.sleep(0)
         try:
             ink = source(self._small).load()
         except TooLarge:
             return await self.on_thread(lambda: work(source(self.settings)), Priority.LARGE)
+        await asyncio.sleep(0)
         return work(ink)
 
     async def with_ink_on_thread(self, source: Input, work: Callable[[Ink], Result]) -> Result:

@@ -1,10 +1,7 @@
 """Keeping worker processes alive, for no longer than their supervisor."""
 
 import logging
-import multiprocessing
 import os
-import signal
-import threading
 from pathlib import Path
 from typing import Any
 
@@ -58,14 +55,3 @@ class Supervisor(Multiprocess):
             self.processes.remove(successor)
             log.error("Gave up on a worker that cannot start; %d remain", len(self.processes))
         self._ready.discard(worker)
-
-
-def stop_with_supervisor() -> None:
-    """Have this worker finish its requests and free the port once its supervisor has gone."""
-
-    def watch(supervisor: multiprocessing.process.BaseProcess) -> None:
-        supervisor.join()
-        signal.raise_signal(signal.SIGTERM)
-
-    if supervisor := multiprocessing.parent_process():
-        threading.Thread(target=watch, args=[supervisor], daemon=True).start()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy  # Its parts are slow to load, and so do that only when they are first used.
 
 from inkwise.model.reading.cores import CLEAR_CORE
 from inkwise.model.reading.transcript import Survey
@@ -70,12 +70,12 @@ def _regions(lattice: Lattice, is_closed: bool) -> np.ndarray:
     is_free[1::2, 1::2], is_free[::2, 1::2], is_free[1::2, ::2] = True, ~tops, ~lefts
     if is_closed:
         is_free[[0, -1]] = is_free[:, [0, -1]] = False
-    labels, _ = ndimage.label(np.pad(is_free, 1, constant_values=True))
+    labels, _ = scipy.ndimage.label(np.pad(is_free, 1, constant_values=True))
     return labels[2:-1:2, 2:-1:2] - 1
 
 
 def _rectangles(regions: np.ndarray) -> list[Span]:
-    found = enumerate(ndimage.find_objects(regions), 1)
+    found = enumerate(scipy.ndimage.find_objects(regions), 1)
     return [span for label, span in found if span and (regions[span] == label).all()]
 
 
@@ -114,7 +114,7 @@ def _blocks(cells: list[Span], shape: tuple[int, ...]) -> list[list[Span]]:
     is_cell = np.zeros(shape, bool)
     for span in cells:
         is_cell[span] = True
-    labels, count = ndimage.label(is_cell)
+    labels, count = scipy.ndimage.label(is_cell)
     blocks: list[list[Span]] = [[] for _ in range(count)]
     for span in cells:
         blocks[labels[span].flat[0] - 1].append(span)

@@ -6,9 +6,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from scipy.ndimage import map_coordinates
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy  # Its parts are slow to load, and so do that only when they are first used.
 
 from inkwise.model.ink.grey import Grey, square
 from inkwise.model.reading.maps import STRIDE, Channel
@@ -152,8 +150,10 @@ class Rulings:
 
 def _groups(pairs: np.ndarray, count: int) -> list[list[int]]:
     """Return the connected components of a graph whose edges are the columns of `pairs`."""
-    graph = coo_array((np.ones(pairs.shape[1]), tuple(pairs.astype(int))), (count, count))
-    total, labels = connected_components(graph, directed=False)
+    graph = scipy.sparse.coo_array(
+        (np.ones(pairs.shape[1]), tuple(pairs.astype(int))), (count, count)
+    )
+    total, labels = scipy.sparse.csgraph.connected_components(graph, directed=False)
     groups: list[list[int]] = [[] for _ in range(total)]
     for place, label in enumerate(labels.tolist()):
         groups[label].append(place)
@@ -161,7 +161,7 @@ def _groups(pairs: np.ndarray, count: int) -> list[list[int]]:
 
 
 def _sampled(picture: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return map_coordinates(picture, np.moveaxis(points, -1, 0)[::-1] - 0.5, order=1)
+    return scipy.ndimage.map_coordinates(picture, np.moveaxis(points, -1, 0)[::-1] - 0.5, order=1)
 
 
 def _labelled(curves: list[Curve], shape: tuple[int, ...]) -> np.ndarray:

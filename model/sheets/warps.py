@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
-from scipy.ndimage import map_coordinates
+import scipy  # Its parts are slow to load, and so do that only when they are first used.
 
 NODE_STEP = 16  # The offsets are known at points this many pixels apart.
 MAP_STEP = 8
@@ -21,7 +21,8 @@ class Warp:
         flat = np.reshape(points, (-1, 2)).astype(np.float64)
         nodes = flat.T[::-1] / NODE_STEP
         shifts = [
-            map_coordinates(self.offsets[..., n], nodes, order=1, mode="nearest") for n in (0, 1)
+            scipy.ndimage.map_coordinates(self.offsets[..., n], nodes, order=1, mode="nearest")
+            for n in (0, 1)
         ]
         moved = cv2.perspectiveTransform((flat + np.transpose(shifts))[None], self.homography)
         return moved.reshape(np.shape(points))

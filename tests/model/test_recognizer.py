@@ -19,7 +19,8 @@ from inkwise.model import Recognizer
 rnn = Recognizer("rnn", "cpu")
 explained = rnn.explain("3.png", exact=[layer.name for layer in rnn.checkpoint.specs[0].plan])
 text = Recognizer("number", "cpu").read("3.png").text
-print(rnn.predict("3.png").digit, explained["digit"], text, "jax" in sys.modules)
+slow_imports = {"jax", "scipy.ndimage"} & sys.modules.keys()
+print(rnn.predict("3.png").digit, explained["digit"], text, slow_imports)
 """
 
 
@@ -60,7 +61,7 @@ def test_a_cpu_predicts_explains_and_reads_without_jax_and_sends_no_reports(tmp_
         capture_output=True,
         text=True,
     )
-    assert run.stdout == "3 3 3 False\n", run.stderr
+    assert run.stdout == "3 3 3 set()\n", run.stderr
     # ONNX Runtime would keep an identifier of the machine, and its reports, in the home folder.
     assert [file.name for file in tmp_path.iterdir()] == ["3.png"]
 

@@ -27,6 +27,7 @@ PROCESS_SETTINGS = (
     "app.cli.gc",
     "app.cli.parallel.keep_freed_memory",
     "app.cli.parallel.use_one_core",
+    "model.networks.runtime.keep_freed_memory",
     "model.networks.runtime.use_one_core",
 )
 SURE = Number(Status.OK, "12", 0.99, box=[0, 0, 9, 9], printed=False, alternatives=[], digits=[])
@@ -74,7 +75,7 @@ def reads(monkeypatch, *answers):
         return answer
 
     monkeypatch.setattr(Recognizer, "read_page", read)
-    monkeypatch.setattr("inkwise.app.cli.pages.MOST_THREADS", 1)
+    monkeypatch.setattr("inkwise.app.cli.pages.MOST_WORKERS", 1)
 
 
 def reading(page_status, line=SURE_LINE, unread=()):

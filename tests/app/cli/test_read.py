@@ -2,6 +2,8 @@
 
 import csv
 import json
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -113,3 +115,33 @@ def test_files_come_in_order_with_few_pages_in_memory(monkeypatch):
     assert str(answers.pop(4)) == "five"
     assert answers == [[width] for width in range(1, 21) if width != 5]
     assert max(opened) <= 2
+
+
+IN_FORKED_WORKERS = """
+import os, sys
+from inkwise.app.cli import pages
+from inkwise.model import BadInput
+from inkwise.model.limits import DEFAULT_LIMITS
+
+def read(page):
+    width = page.grey.shape[1]
+    if width == 2:
+        raise BadInput("two")
+    return os._exit(1) if width == 9 else (width, os.getpid() != parent)
+
+parent, pages.usable_cores = os.getpid(), lambda: 2
+for answer in pages.read_files(sys.argv[1:], read, DEFAULT_LIMITS, may_fork=True):
+    print(answer)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_forked_workers_answer_in_order_and_the_death_of_one_is_told(tmp_path):
+    def run(*widths):
+        for width in widths:
+            Image.new("L", (width, 4)).save(tmp_path / f"{width}.png")
+        command = [sys.executable, "-c", IN_FORKED_WORKERS, *(f"{n}.png" for n in widths)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=100)
+
+    assert run(1, 2, 3).stdout.splitlines() == ["[(1, True)]", "two", "[(3, True)]"]
+    assert "InkwiseError: A process that was reading pages died" in run(1, 9, 3, 4, 5).stderr
