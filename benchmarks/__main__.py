@@ -10,6 +10,7 @@ from pathlib import Path
 
 PARTS = {
     "throughput": "serving",
+    "litserve": "serving",
     "start": "serving",
     "memory": "serving",
     "mixed": "stress",
@@ -17,6 +18,7 @@ PARTS = {
     "many_files": "bulk",
     "photo": "bulk",
     "reading": "bulk",
+    "folder": "bulk",
     "quick": "training",
     "steps": "training",
     "gpu": "training",

@@ -151,3 +151,17 @@ def whole_page(scratch: Path, rounds: int) -> None:
     for place, unit in enumerate(("s", "processor s", "peak MB")):
         figures = {name: [run[place] for run in runs] for name, runs in results.items()}
         report(f"A 3-megapixel table, {unit}", figures)
+
+
+def folder(scratch: Path, rounds: int) -> None:
+    """It is a single run, since it is long. The two times show how many cores it keeps busy."""
+    rng, sheets = np.random.default_rng(0), scratch / "sheets"
+    pages = [table_page(rng) for _ in range(5)]
+    sheets.mkdir()
+    for number in range(100):
+        (sheets / f"{number}.jpg").write_bytes(pages[number % len(pages)])
+    before = os.times()
+    command(INKWISE, "read", sheets, "--csv", scratch / "sheets.csv")()
+    *_, user, system, clock = np.subtract(os.times(), before)
+    times = {"On the processors": [user + system], "On the clock": [clock]}
+    report("inkwise read on 100 tables of 3 megapixels, s", times)

@@ -21,8 +21,6 @@ from tests.support import INKWISE, free_port, serving
 FILES = 1_000
 SCRIPT = Path(__file__).with_name("load.lua")
 DEFAULTS = {"INKWISE_WORKERS": ""}
-PEERS = {"FastAPI + ONNX Runtime": "fastapi_onnx", "LitServe, batching": "litserve_batching"}
-
 
 Server = tuple[str, Any]  # its address and its process
 
@@ -66,6 +64,14 @@ def signal_all(process: Any, number: int) -> None:
 
 
 def throughput(scratch: Path, rounds: int) -> None:
+    _beside("FastAPI + ONNX Runtime", "fastapi_onnx", scratch, rounds)
+
+
+def litserve(scratch: Path, rounds: int) -> None:
+    _beside("LitServe, batching", "litserve_batching", scratch, rounds)
+
+
+def _beside(rival: str, module: str, scratch: Path, rounds: int) -> None:
     folder, model = scratch / "load", scratch / "cnn.onnx"
     picture = write_drawings(folder, FILES)[0]
     command(INKWISE, "export", "cnn", "--out", model)()
@@ -88,15 +94,14 @@ def throughput(scratch: Path, rounds: int) -> None:
             return result
 
         add("Inkwise", serving(**DEFAULTS))
-        for name, module in PEERS.items():
-            start = partial(peer, module, picture=picture, PEER_MODEL=str(model))
-            rates = {}
-            for workers in range(1, os.cpu_count() + 2):
-                with start(workers) as (url, _):
-                    rates[workers] = [wrk(url, folder, 32, 2)["rate"] for _ in range(2)][-1]
-            best = max(rates, key=rates.get)
-            add(f"{name}, {best} workers", start(best))
-            add(f"{name}, our normaliser", start(best, PEER_NORMALISER="1"))
+        start = partial(peer, module, picture=picture, PEER_MODEL=str(model))
+        rates = {}
+        for workers in range(1, os.cpu_count() + 2):
+            with start(workers) as (url, _):
+                rates[workers] = [wrk(url, folder, 32, 2)["rate"] for _ in range(2)][-1]
+        best = max(rates, key=rates.get)
+        add(f"{rival}, {best} workers", start(best))
+        add(f"{rival}, our normaliser", start(best, PEER_NORMALISER="1"))
         busy = alternate({name: partial(turn, name, 32, 4) for name in servers}, rounds)
         lone = {name: partial(turn, name, 1, 2) for name in servers}
         lone = alternate(lone | {"explain": partial(lone["Inkwise"], "explain")}, rounds)
@@ -130,8 +135,12 @@ def start(scratch: Path, rounds: int) -> None:
         with serving(**DEFAULTS):
             return time.perf_counter() - began
 
-    until_ready()
-    importing = seconds(command(sys.executable, "-c", "import jax, flax.nnx"))
-    contenders = {"Second start to ready": until_ready, "import jax, flax.nnx": importing}
-    contenders["inkwise --help"] = seconds(command(INKWISE, "--help"))
+    (picture,) = write_drawings(scratch / "one", 1)
+    contenders = {
+        "A server, to ready": until_ready,
+        "inkwise predict, one file": seconds(command(INKWISE, "predict", picture)),
+        "inkwise read, one file": seconds(command(INKWISE, "read", picture)),
+        "inkwise --help": seconds(command(INKWISE, "--help")),
+    }
+    alternate(contenders, 1)
     report("Start, s", alternate(contenders, rounds))
