@@ -8,6 +8,7 @@ import numpy as np
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 from inkwise.model.networks.layers.base import TANH_HEIGHT, TANH_SLOPE, Parameters
+from inkwise.model.networks.layers.spatial import L2_EPSILON
 from inkwise.model.networks.spec import NetworkSpec, Placed, Trained
 
 OPSET, IR_VERSION = 17, 8
@@ -121,8 +122,12 @@ def _dense(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
 
 def _pool(graph: Graph, x: str, layer: Placed, weights: Parameters) -> str:
     method, window = layer.spec.method, layer.spec.window
-    operator = {"max": "MaxPool", "l2": "LpPool"}.get(method, "AveragePool")
+    operator = "MaxPool" if method == "max" else "AveragePool"
+    x = graph("Mul", x, x) if method == "l2" else x
     pooled = graph(operator, x, kernel_shape=window, strides=window)
+    if method == "l2":  # ONNX's own LpPool has no epsilon.
+        sums = graph("Mul", pooled, float(math.prod(window)))
+        pooled = graph("Sqrt", graph("Add", sums, L2_EPSILON))
     if method == "subsample":
         scale, bias = (weights[name][:, None, None] for name in ("scale", "bias"))
         pooled = graph("Add", graph("Mul", pooled, scale), bias)
