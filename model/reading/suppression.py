@@ -44,9 +44,10 @@ def suppressed(found: list[Detection]) -> list[Detection]:
     """Return what non-maximum suppression keeps. A whole is preferred to a part of it."""
     found = sorted(found, key=_priority, reverse=True)
     bounds = np.array([own.box.bounds for own in found]).reshape(-1, 4)
+    lefts, tops, rights, bottoms = bounds.T
     is_kept = np.zeros(len(found), bool)
     for place, (own, (left, top, right, bottom)) in enumerate(zip(found, bounds, strict=True)):
-        touches = (bounds[:, :2] < (right, bottom)).all(1) & (bounds[:, 2:] > (left, top)).all(1)
+        touches = (lefts < right) & (tops < bottom) & (rights > left) & (bottoms > top)
         near = np.flatnonzero(touches & is_kept)
         rivals = [other for other in near if _is_same(own.box, found[other].box)]
         is_kept[place] = not rivals

@@ -89,9 +89,10 @@ def _over_flanks(
     inked = along[is_flank & ((image - rows).max(axis=0) > INK)]
     if not len(inked):
         return None
-    corners = box.from_page(others)
-    low, high = corners.min(axis=1), corners.max(axis=1)
-    is_own = np.abs(low + high).max(axis=1) < 1e-6
+    # NumPy is slow along short axes, and this is done for every pair of a page's boxes.
+    corners = box.from_page(others.swapaxes(0, 1).reshape(-1, 2)).reshape(4, -1, 2)
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    is_own = np.maximum(*np.abs(low + high).T) < 1e-6
     is_beside = (low[:, 1] < 0.65 * box.height) & (high[:, 1] > -0.65 * box.height) & ~is_own
     for left, right in zip(low[is_beside, 0], high[is_beside, 0], strict=True):
         inked = inked[(inked < left - MARGIN * box.height) | (inked > right + MARGIN * box.height)]
