@@ -86,12 +86,12 @@ def _numerals(word: Word) -> float:
 
 
 def _probability(word: Word, text: str) -> float:
-    same = _meaning(text)
-    return min(1, sum(p for own, p in word.probabilities.items() if _meaning(own) == same))
+    same = meaning(text)
+    return min(1, sum(p for own, p in word.probabilities.items() if meaning(own) == same))
 
 
 @lru_cache(1024)
-def _meaning(text: str) -> str:
+def meaning(text: str) -> str:
     """Return one spelling for texts that differ in the kind of a point or of a closing dash."""
     return CLOSING_DASH.sub("-", text.replace(",", "."))
 

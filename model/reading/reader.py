@@ -161,11 +161,11 @@ class Reader:
 
 
 def _alternatives(word: Word) -> list[Alternative]:
-    """Return the word's own text and its likeliest rivals. A comma for a point makes no rival."""
+    """Return the word's own text and its likeliest rivals. Another spelling is no rival."""
     ranked = sorted(word.probabilities, key=word.probabilities.__getitem__, reverse=True)
     texts: dict[str, str] = {}
     for text in [word.text, *filter(WELL_FORMED.fullmatch, ranked)]:
-        texts.setdefault(text.replace(",", "."), text)
+        texts.setdefault(acceptance.meaning(text), text)
     best = list(texts.values())[:MOST_ALTERNATIVES]
     found = [Alternative(text, acceptance.confidence(word, text)) for text in best]
     return sorted(found, key=lambda own: -own.confidence)

@@ -20,6 +20,7 @@ from inkwise.model.tasks import WIDEST_LINE
 
 NARROWEST = 48  # Any reader's windows fit into this many columns.
 TRAIL = 4  # At least this many black columns follow a line, as they do in training.
+GLYPH_REACH = 0.55  # A glyph ends within this share of its line's width from the middle.
 SURE, HOPELESS, PLAINLY_NONE = 0.97, 0.05, 0.8
 ZOOMS = (0.86, 1.16)  # The further views take the box's height to be this many times as large.
 
@@ -93,7 +94,7 @@ class Word:
             floor = min(ink[left:right]) if right - left > rows / 2 else 0
             inked = [column for column in range(left, right) if ink[column] > floor] or [centre]
             ends = inked[0], inked[-1] + 1
-            start, end = (_within(0.55 * whole.width, view.along(column)) for column in ends)
+            start, end = (_within(GLYPH_REACH * whole.width, view.along(column)) for column in ends)
             top, bottom = view.across(slice(*ends), whole.height)
             x, y = whole.point((start + end) / 2, (top + bottom) / 2)
             boxes.append(Box(x, y, end - start, bottom - top, whole.angle))

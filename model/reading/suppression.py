@@ -17,6 +17,10 @@ DASH_REACH = 6  # A dash within this many heights before a number may be its min
 AS_SURE = 0.06  # Scores that differ by less are as good as equal.
 # A part scores as well as its whole, so each doubling of width and of height adds this much.
 BIAS = (0.04, 0.08)
+LINE_CORE, BLOCK_FILL = 0.55, 1 / 6  # Boxes with this score that fill so much of one are its lines.
+CLEAR_LEAD = 0.1  # A box that scores this much higher is believed before the one around it.
+# The tail of a glyph has at most this score, and lies and spans within these shares of its line.
+TAIL_CORE, TAIL_REACH, TAIL_HEIGHT = 0.5, 0.8, 0.85
 
 
 def without_parts(found: list[Detection]) -> list[Detection]:
@@ -29,14 +33,15 @@ def without_parts(found: list[Detection]) -> list[Detection]:
         is_level = along < (box.width + box.height) / 2
         is_inside = is_level & (across < box.height / 2) & (2 * height < box.height)
         is_held = is_inside & (along < box.width / 2)
-        is_line = is_held & (score > 0.55)
-        is_filled = is_line.sum() > 1 and area[is_line].sum() > box.area / 6
+        is_line = is_held & (score > LINE_CORE)
+        is_filled = is_line.sum() > 1 and area[is_line].sum() > BLOCK_FILL * box.area
         leads = score[is_held & (score >= CLEAR_CORE)] - score[place]
-        if is_filled or (leads > 0.1).any() or (leads > 0).sum() > 2:
+        if is_filled or (leads > CLEAR_LEAD).any() or (leads > 0).sum() > 2:
             is_dropped[place] = True
         elif score[place] >= CLEAR_CORE:
-            is_tail = is_level & (across < 0.8 * box.height) & (height < 0.85 * box.height)
-            is_dropped |= (is_inside & (score < score[place] + 0.1)) | (is_tail & (score < 0.5))
+            is_near = is_level & (across < TAIL_REACH * box.height)
+            is_tail = is_near & (height < TAIL_HEIGHT * box.height) & (score < TAIL_CORE)
+            is_dropped |= is_tail | (is_inside & (score < score[place] + CLEAR_LEAD))
     return list(compress(found, ~is_dropped))
 
 
