@@ -13,6 +13,7 @@ from inkwise.model.catalogue import (
     DEFAULT_MODEL,
     DEFAULT_READER,
     DETECTOR,
+    SEGMENTER,
     catalogue,
     checkpoints_in,
 )
@@ -68,7 +69,7 @@ class Settings(BaseSettings, Limits):
         # What the page has trained never replaces another model.
         files = catalogue(self.models)
         files |= {n: file for n, file in checkpoints_in(self.user_models).items() if n not in files}
-        del files[DETECTOR]  # It answers nothing by itself.
+        del files[DETECTOR], files[SEGMENTER]  # They answer nothing by themselves.
         _expect_among(self.only, files)
         names = self.only or list(files)
         if self.default_model is not None and self.default_model in files:

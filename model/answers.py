@@ -38,6 +38,7 @@ class Calibration(Strict):
 
     temperature: float = Field(1, gt=0)
     ok_confidence: float = Field(0.9, ge=0, le=1, description="The least that is called `ok`")
+    refusal_confidence: float = Field(0.5, ge=0.5, lt=1, description="The least that is refused")
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         return softmax(logits.astype(np.float64) / self.temperature)
@@ -50,7 +51,7 @@ class Calibration(Strict):
         among_digits = self.probabilities(logits[:, :DIGITS]).round(8).tolist()
         enough = max(self.ok_confidence, min_confidence)
         return [
-            (*_verdict(row, enough), given_digit)
+            (*_verdict(row, enough, self.refusal_confidence), given_digit)
             for row, given_digit in zip(probabilities.tolist(), among_digits, strict=True)
         ]
 
@@ -60,10 +61,12 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
-def _verdict(probabilities: list[float], enough: float) -> tuple[Status, int | None, float]:
+def _verdict(
+    probabilities: list[float], enough: float, to_refuse: float
+) -> tuple[Status, int | None, float]:
     best = max(probabilities[:DIGITS])
     confidence = round(best, 6)
-    if sum(probabilities[DIGITS:]) > 0.5:
+    if sum(probabilities[DIGITS:]) > to_refuse:
         several = probabilities[SEVERAL_DIGITS] > probabilities[NOT_A_DIGIT]
         return Status.SEVERAL_DIGITS if several else Status.NOT_A_DIGIT, None, confidence
     return (

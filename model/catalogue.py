@@ -10,6 +10,7 @@ SUFFIX = ".safetensors"
 DEFAULT_MODEL = "cnn"
 DEFAULT_READER = "number"
 DETECTOR = "detector"  # It finds the writing that a line reader reads.
+SEGMENTER = "segmenter"  # It finds the ink that a digit classifier is shown.
 
 
 def catalogue(folder: Path | None = None) -> dict[str, Path]:

@@ -15,10 +15,10 @@ import safetensors.numpy
 from pydantic import Field, ValidationError, model_validator
 
 from inkwise.model.answers import DIGITS, Calibration
-from inkwise.model.digits.normaliser import Normaliser
 from inkwise.model.errors import BadCheckpoint, InkwiseError, describe
 from inkwise.model.networks.layers.base import MOST_WEIGHTS
 from inkwise.model.networks.spec import NetworkSpec
+from inkwise.model.normaliser import Normaliser
 from inkwise.model.schema import Strict
 from inkwise.model.storage import write_atomically
 from inkwise.model.tasks import FORMAT_1_ALPHABET, Task, check_fit
@@ -83,9 +83,8 @@ class Header(Strict):
     def kind(self) -> str:
         if len(self.members) > 1:
             return "ensemble"
-        return {"line": "reader", "detection": "detector"}.get(
-            self.task, self.members[0].spec.family
-        )
+        kinds = {"line": "reader", "detection": "detector", "segmentation": "segmenter"}
+        return kinds.get(self.task, self.members[0].spec.family)
 
     @property
     def reads_lines(self) -> bool:
@@ -115,6 +114,10 @@ class Checkpoint:
                 "Name a single model, such as cnn."
             )
         return self.specs[0], self.weights[0]
+
+    def with_results(self, calibration: Calibration, validation: Validation | None) -> Self:
+        results = {"calibration": calibration, "validation": validation}
+        return type(self)(self.header.model_copy(update=results), self.weights)
 
     def to_bytes(self) -> bytes:
         tensors = {

@@ -4,20 +4,20 @@ from onnx import ModelProto, TensorProto, helper
 
 from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.networks.graph import IMAGE, Graph, add_model
+from inkwise.model.tasks import MAP_TASKS
 
 
 def to_onnx(checkpoint: Checkpoint) -> ModelProto:
-    """Return a graph from `image` to calibrated `probabilities`, or to a detector's `maps`."""
+    """Return a graph from `image` to calibrated `probabilities`, or to a U-Net's `maps`."""
     header, spec, graph = checkpoint.header, checkpoint.specs[0], Graph()
     height, width = spec.input_shape
     shapes: dict[str, tuple[list[int | str], list[str]]] = {
         "digit": ([height, width], []),
         "line": ([height, "width"], ["steps"]),
-        "detection": (["height", "width"], ["rows", "columns"]),
     }
-    image_shape, output_shape = shapes[header.task]
+    image_shape, output_shape = shapes.get(header.task, (["height", "width"], ["rows", "columns"]))
     output = add_model(graph, IMAGE, checkpoint)
-    if header.task == "detection":
+    if header.task in MAP_TASKS:
         result = graph("Identity", output, name="maps")
     else:
         logits = graph("Div", output, float(header.calibration.temperature))

@@ -11,6 +11,7 @@ import numpy as np
 from inkwise.model.answers import Prediction, Status
 from inkwise.model.catalogue import DEFAULT_MODEL, DEFAULT_READER, locate
 from inkwise.model.checkpoint import Checkpoint
+from inkwise.model.digits.preparation import normalise
 from inkwise.model.errors import BadInput, InkwiseError
 from inkwise.model.explain.activations import Tracer
 from inkwise.model.ink import Source, to_ink
@@ -32,6 +33,7 @@ ADVICE = {
     "digit": f"reads single digits. For whole numbers, use {DEFAULT_READER}.",
     "line": f"reads whole numbers. Use `read`, or the model {DEFAULT_MODEL}.",
     "detection": f"only finds writing. Use {DEFAULT_MODEL} for a digit, or {DEFAULT_READER}.",
+    "segmentation": f"only finds a digit's ink. Use {DEFAULT_MODEL} to read it.",
 }
 
 
@@ -83,7 +85,7 @@ class Recognizer:
 
     def normalise(self, source: Source) -> Grey | None:
         """Return the network's input, or None if it is blank: the first half of `predict`."""
-        return self.header.normaliser(to_ink(source))
+        return normalise(to_ink(source), self.header.normaliser)
 
     def classify(
         self, images: Sequence[Grey | None], min_confidence: float = 0

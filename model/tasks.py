@@ -1,11 +1,12 @@
-"""The three tasks that a network can do, and what each demands of its input and output."""
+"""The tasks that a network can do, and what each demands of its input and output."""
 
 from typing import Literal
 
 from inkwise.model.answers import CLASS_NAMES, DIGITS
 from inkwise.model.networks.spec import MOST_ACTIVATIONS, NetworkSpec
 
-Task = Literal["digit", "line", "detection"]
+Task = Literal["digit", "line", "detection", "segmentation"]
+MAP_TASKS = ("detection", "segmentation")  # Their networks give maps, and answer no one.
 
 BLANK = "_"  # CTC's blank, which is the last symbol of every alphabet
 FORMAT_1_ALPHABET = "0123456789.,-#?_"  # of readers and recipes that do not name their own
@@ -18,9 +19,9 @@ def check_fit(spec: NetworkSpec, task: Task, alphabet: str | None, input_size: i
         raise ValueError('the task "line" needs an alphabet, and no other task has one')
     last = spec.plan[-1]
     gives_maps = len(last.output_shape) == 3
-    if task == "detection":
+    if task in MAP_TASKS:
         if not gives_maps:
-            raise ValueError(f"a detector's last layer ({last.name}) must give maps")
+            raise ValueError(f"for {task}, the last layer ({last.name}) must give maps")
     elif gives_maps:
         raise ValueError(f"the last layer ({last.name}) gives maps; end with a `dense` layer")
     elif alphabet is None:

@@ -13,10 +13,11 @@ import atheris
 
 with atheris.instrument_imports(include=["inkwise"]):
     from inkwise.app.routes import inputs, tensors
-    from inkwise.model.digits.normaliser import Normaliser
+    from inkwise.model.digits.preparation import normalise
     from inkwise.model.errors import BadInput
     from inkwise.model.ink import Ink
     from inkwise.model.limits import Limits
+    from inkwise.model.normaliser import Normaliser
     from inkwise.training.data.readers import read_samples
 
 from tests.pictures import STROKES, drawn, saved, written
@@ -28,7 +29,7 @@ SCRATCH = Path(tempfile.mkdtemp())
 def picture(content):
     ink = Ink.from_bytes(content, LIMITS)
     list(ink.pages())
-    Normaliser()(ink)
+    normalise(ink, Normaliser())
 
 
 def request(content):
@@ -36,7 +37,7 @@ def request(content):
         tensors.parse(content, str(content.find(b"\0")) if b"\0" in content else None, LIMITS)
     kind = "multipart/form-data" if content.startswith(b"--") else "application/json"
     for load in inputs._split(content, kind, {"boundary": "b"}, LIMITS):
-        Normaliser()(load(LIMITS))
+        normalise(load(LIMITS), Normaliser())
 
 
 def data_set(content):

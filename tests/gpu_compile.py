@@ -70,7 +70,8 @@ def compile_recipe(name, devices):
     state = State(weights, statistics, jax.eval_shape(steps.init_optimiser, weights))
     batch = Batch(np.zeros((BATCH, *recipe.network.input_shape), np.uint8), labels_for(recipe))
     number, rows = np.int32(0), np.zeros((25, BATCH), np.int32)
-    carry, constants = (state, np.zeros(2, "f")), Constants(*batch, number, {})
+    teacher = weights | statistics if recipe.rehearse else {}
+    carry, constants = (state, np.zeros(2, "f")), Constants(*batch, number, {}, teacher)
     compile_on(devices, steps.train_steps, carry, constants, rows, number, number)
     compile_on(devices, steps.eval_step, state, batch)
 
@@ -80,6 +81,8 @@ def labels_for(recipe):
     if recipe.task == "detection":
         rows, columns, channels = output_shape
         return np.zeros((BATCH, rows, columns, channels + 2), np.uint8)  # with the two masks
+    if recipe.task == "segmentation":
+        return np.zeros((BATCH, *output_shape), np.uint8)
     if recipe.rehearse:
         return np.zeros((BATCH, output_shape[-1]), "f")
     return np.zeros((BATCH, 2, 20) if recipe.task == "line" else BATCH, np.int32)

@@ -16,9 +16,9 @@ from pydantic import (
 )
 
 from inkwise.model.checkpoint import Header
-from inkwise.model.digits.normaliser import Normaliser
 from inkwise.model.errors import InkwiseError, describe
 from inkwise.model.networks.spec import NetworkSpec
+from inkwise.model.normaliser import Normaliser
 from inkwise.model.schema import Strict
 from inkwise.model.tasks import FORMAT_1_ALPHABET, Task, check_fit
 
@@ -29,6 +29,7 @@ TASK_OF_LOSS = {
     "squared_error": "digit",
     "ctc": "line",
     "detection": "detection",
+    "segmentation": "segmentation",
 }
 
 
@@ -56,10 +57,13 @@ class Augment(Strict):
     elastic: NonNegativeFloat = 0
     elastic_smoothness: float = Field(4, ge=1)
     weight: float = Field(0, ge=0, le=1)
+    fade: float = Field(0, ge=0, le=1, description="The share of all these that is gone by the end")
 
 
 class Loss(Strict):
-    kind: Literal["cross_entropy", "squared_error", "ctc", "detection"] = "cross_entropy"
+    kind: Literal["cross_entropy", "squared_error", "ctc", "detection", "segmentation"] = (
+        "cross_entropy"
+    )
     sparsity: NonNegativeFloat = 0
     smoothing: float = Field(0, ge=0, lt=1)
 
@@ -90,6 +94,14 @@ class Pretrain(Strict):
     sparsity: NonNegativeFloat = 0.1
 
 
+class Distil(Strict):
+    """A model whose answers are learnt beside the labels."""
+
+    teacher: str = Field(description="A shipped model's name, or a checkpoint file")
+    share: float = Field(0.6, gt=0, le=1, description="Of each target, the teacher's part")
+    temperature: PositiveFloat = 1.3
+
+
 class Rehearse(Strict):
     """Synthetic examples that keep the starting model from forgetting."""
 
@@ -111,6 +123,7 @@ class Recipe(Strict):
     normaliser: Normaliser = Normaliser()
     data: Data = Data()
     pretrain: Pretrain | None = None
+    distil: Distil | None = None
     rehearse: Rehearse | None = None
     augment: Augment = Augment()
     loss: Loss = Loss()
@@ -126,6 +139,8 @@ class Recipe(Strict):
         record = self.model_dump(mode="json", exclude={"network", "normaliser"})
         record["data"]["sources"] = [Path(source).name for source in self.data.sources]
         record["data"] |= {key: path.name for key, path in self.data if isinstance(path, Path)}
+        if self.distil:
+            record["distil"]["teacher"] = Path(self.distil.teacher).name
         return record
 
     @model_validator(mode="before")
@@ -146,6 +161,8 @@ class Recipe(Strict):
             raise ValueError("levenberg_marquardt needs cross_entropy or squared_error")
         if self.rehearse and self.loss.kind not in ("cross_entropy", "ctc"):
             raise ValueError("rehearse is for the cross_entropy and ctc losses")
+        if self.distil and (self.loss.kind != "cross_entropy" or self.rehearse):
+            raise ValueError("distil is for the cross_entropy loss, and not with rehearse")
         if self.pretrain and self.network.layers[0].kind not in ("conv", "dense"):
             raise ValueError("pretrain needs a first layer that is conv or dense")
         return self

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import jax
 
-from inkwise.model.answers import Calibration
-from inkwise.model.checkpoint import Checkpoint, Validation
+from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.errors import InkwiseError
 from inkwise.model.networks.runtime import DeviceChoice
+from inkwise.model.tasks import MAP_TASKS
 from inkwise.training.data.lines import prepare_lines
 from inkwise.training.data.prepare import prepare
 from inkwise.training.data.scenes import prepare_scenes
+from inkwise.training.data.snapshots import prepare_snapshots
 from inkwise.training.engine.devices import training_on
 from inkwise.training.engine.hosts import check_same_everywhere
 from inkwise.training.engine.initialise import initial_weights, with_alphabet
@@ -22,12 +23,18 @@ from inkwise.training.engine.resume import load_run, saving
 from inkwise.training.evaluation.calibrate import calibrate
 from inkwise.training.evaluation.threshold import fit_threshold
 from inkwise.training.methods.adapt import Adaptation
+from inkwise.training.methods.distil import with_soft_labels
 from inkwise.training.methods.finetune import Lesson
 from inkwise.training.methods.pretrain import pretrained
 from inkwise.training.progress import console
 from inkwise.training.recipe import Recipe
 
-PREPARERS = {"digit": prepare, "line": prepare_lines, "detection": prepare_scenes}
+PREPARERS = {
+    "digit": prepare,
+    "line": prepare_lines,
+    "detection": prepare_scenes,
+    "segmentation": prepare_snapshots,
+}
 
 
 def train(
@@ -52,6 +59,8 @@ def train(
         method = Adaptation if recipe.task == "line" else Lesson
         lesson = method(recipe, start, device) if start and recipe.rehearse else None
         split = lesson.split if lesson else PREPARERS[recipe.task](recipe)
+        if recipe.distil:
+            split = with_soft_labels(split, recipe, recipe.distil, device)
         if recipe.pretrain and not start:
             console.print("Learning the first layer without labels")
             weights = pretrained(weights, recipe, recipe.pretrain, split.training.images)
@@ -72,7 +81,10 @@ def train(
                     trainer.train(show, save, *observers)
             else:
                 trainer.train(show)
-        checkpoint = trainer.checkpoint(*_calibrated(trainer, lesson, device))
+        checkpoint = trainer.checkpoint()
+        checkpoint = (
+            lesson.conclude(checkpoint) if lesson else _calibrated(checkpoint, trainer, device)
+        )
     if is_first_process:
         checkpoint.save(out)
         saved_run.unlink(missing_ok=True)
@@ -84,21 +96,16 @@ def saved_run_of(out: Path) -> Path:
     return out.with_name(f"{out.name}.resume")
 
 
-def _calibrated(
-    trainer: Trainer, lesson: Lesson | Adaptation | None, device: DeviceChoice
-) -> tuple[Calibration, Validation | None]:
-    recipe, logits = trainer.recipe, trainer.run.best_logits
-    if isinstance(lesson, Adaptation):
-        return lesson.conclude(trainer.checkpoint(Calibration(), None))
-    if lesson:
-        return lesson.conclude(logits)
-    if recipe.task == "detection":
-        return Calibration(), None
+def _calibrated(checkpoint: Checkpoint, trainer: Trainer, device: DeviceChoice) -> Checkpoint:
+    recipe = trainer.recipe
+    if recipe.task in MAP_TASKS:
+        return checkpoint
     if recipe.task == "line":
-        uncalibrated = trainer.checkpoint(Calibration(), None)
-        calibration, validation = fit_threshold(uncalibrated, recipe, device)
+        calibration, validation = fit_threshold(checkpoint, recipe, device)
         console.print(f"An answer is `ok` from a confidence of {calibration.ok_confidence}")
     else:
-        calibration, validation = calibrate(logits, trainer.split.validation.labels)
+        calibration, validation = calibrate(
+            trainer.run.best_logits, trainer.split.validation.labels
+        )
     console.print(f"{validation.wrong} of {validation.count:,} held back are misread")
-    return calibration, validation
+    return checkpoint.with_results(calibration, validation)

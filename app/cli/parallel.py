@@ -15,12 +15,13 @@ from inkwise.app.processes import can_fork
 from inkwise.model.answers import Prediction
 from inkwise.model.catalogue import locate
 from inkwise.model.checkpoint import Checkpoint
-from inkwise.model.digits.normaliser import Normaliser
+from inkwise.model.digits.preparation import normalise_each
 from inkwise.model.errors import BadInput
 from inkwise.model.ink import load_each, to_ink
 from inkwise.model.ink.grey import Grey
 from inkwise.model.limits import Limits
 from inkwise.model.networks.runtime import DeviceChoice, keep_freed_memory, use_one_core
+from inkwise.model.normaliser import Normaliser
 
 CHUNK = 64
 MOST_PROCESSES = 8  # More would outrun the one that runs the network.
@@ -67,4 +68,4 @@ def _start_decoder() -> None:
 def _normalise(
     normaliser: Normaliser, limits: Limits, files: Sequence[Path | bytes]
 ) -> list[Grey | BadInput | None]:
-    return normaliser.each(load_each(partial(to_ink, file, limits) for file in files))
+    return normalise_each(load_each(partial(to_ink, file, limits) for file in files), normaliser)

@@ -13,10 +13,11 @@ from inkwise.app.routes.handling import owner_router
 from inkwise.app.routes.inputs import one_input
 from inkwise.app.serving.service import Service
 from inkwise.app.studio.samples import LABEL, SampleStore, label_of
-from inkwise.model.digits.normaliser import Normaliser
+from inkwise.model.digits.preparation import crop_writing, normalise
 from inkwise.model.errors import BadInput
 from inkwise.model.explain.encoding import data_url
 from inkwise.model.ink import Ink
+from inkwise.model.normaliser import Normaliser
 
 router = owner_router()
 
@@ -37,7 +38,7 @@ class SavedSample(BaseModel):
     @classmethod
     def of(cls, file: Path) -> Self:
         try:
-            image = Normaliser()(Ink.from_file(file))
+            image = normalise(Ink.from_file(file), Normaliser())
         except BadInput:  # The folder is the user's, and may hold anything.
             image = None
         thumbnail = None if image is None else data_url(image)
@@ -81,7 +82,7 @@ async def save_sample(
     source = await one_input(request, service.settings)
 
     def save(ink: Ink) -> NewSample:
-        if Normaliser()(ink) is None:
+        if crop_writing(ink) is None:
             raise BadInput("The picture is blank, and would teach nothing. Draw something first.")
         if replace and (copy := store.find_copy(ink)):
             sample = NewSample.of(store.relabel(copy.stem, label))

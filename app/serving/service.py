@@ -18,6 +18,7 @@ from inkwise.app.serving.registry import ModelRegistry
 from inkwise.app.serving.scheduler import THREADS, Priority, Scheduler
 from inkwise.app.settings import Settings
 from inkwise.model.answers import Prediction
+from inkwise.model.digits.preparation import normalise_each
 from inkwise.model.errors import BadInput, TooLarge
 from inkwise.model.ink import Ink, load_each
 from inkwise.model.ink.document import Page
@@ -142,7 +143,7 @@ class Service:
                 if time.monotonic() > deadline:
                     break
             with normalising:
-                images = recognizer.header.normaliser.each(list(inks.values()))
+                images = normalise_each(inks.values(), recognizer.header.normaliser)
             answers.update(zip(inks, recognizer.classify_each(images, min_confidence), strict=True))
 
         async def take_turns() -> None:

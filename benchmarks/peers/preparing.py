@@ -28,10 +28,11 @@ def answer(chances: np.ndarray) -> dict[str, object]:
 
 prepare = crop_and_resize
 if os.environ.get("PEER_NORMALISER"):
-    from inkwise.model.digits.normaliser import Normaliser
+    from inkwise.model.digits.preparation import normalise
     from inkwise.model.ink import Ink
+    from inkwise.model.normaliser import Normaliser
 
     normaliser = Normaliser()
 
     def prepare(content: bytes) -> np.ndarray:
-        return normaliser(Ink.from_bytes(content)) / np.float32(255)
+        return normalise(Ink.from_bytes(content), normaliser) / np.float32(255)

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from inkwise.model.digits.normaliser import Normaliser
+from inkwise.model.digits.preparation import normalise
 from inkwise.model.explain.encoding import data_url
 from inkwise.model.ink import Ink
 from inkwise.model.ink.grey import Grey, shrink
+from inkwise.model.normaliser import Normaliser
 
 LONGEST_SIDE = 512
 
@@ -18,5 +19,5 @@ def preparation_steps(normaliser: Normaliser, ink: Ink) -> list[dict[str, Any]]:
         image = data_url(shrink(picture, LONGEST_SIDE))
         steps.append({"name": name, "shape": picture.shape, "image": image})
 
-    normaliser(ink, record)
+    normalise(ink, normaliser, record)
     return steps

@@ -61,7 +61,7 @@ def drawing_page(lines: strokes.Strokes) -> Page:
     longest = np.ptp(points, axis=0).max() or 1
     height = np.percentile([np.ptp(line[:, 1]) for line in lines], 85) or longest
     size = int(min(DRAWN_HEIGHT * longest / height, LONGEST_DRAWN))
-    brush, margin = 0.07 * DRAWN_HEIGHT / size, DRAWN_HEIGHT / size
+    brush, margin = 0.08 * DRAWN_HEIGHT / size, DRAWN_HEIGHT / size
     x, y = points.min(axis=0) - longest * (margin + brush / 2)
     return Page(strokes.draw(lines, size, brush, margin), longest / size, (x, y), True)
 

@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from inkwise.model.digits.normaliser import Normaliser
 from inkwise.model.ink.grey import Grey
+from inkwise.model.normaliser import Normaliser
 from inkwise.model.reading.geometry import Box, warp
 
 MARGIN = 0.45  # This share of the box's height is shown before and after it.

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from inkwise.model.digits.normaliser import Normaliser
 from inkwise.model.ink.grey import Grey
+from inkwise.model.normaliser import Normaliser
 from inkwise.model.reading.acceptance import is_number
 from inkwise.model.reading.alphabet import has_numerals
 from inkwise.model.reading.cores import Detection
@@ -20,12 +20,13 @@ from inkwise.model.tasks import WIDEST_LINE
 Read = Callable[[Detection], list[Word]]
 
 FLANK = 1.1  # Ink within this many heights of a box's end may belong to it.
+BESIDE = 0.65  # A box within this many heights of the middle line is a neighbour.
 FLANK_VIEW = Normaliser(size=24, fill=0.9)
 INK = 90  # A pixel is ink if it is this much darker than its row, in which a ruling may run.
 CONCEIVABLE = 0.25  # A longer reading that is this likely casts doubt on the shorter.
 BAR_VIEW = Normaliser(size=64, fill=1)
 BAR_LENGTHS = (0.8, 2)  # A fraction's bar is between so many heights long.
-STACKED = 0.6  # The digits of a fraction lie less than this many heights apart.
+STACKED, ALIGNED = 0.6, 0.4  # The digits of a fraction are so many heights apart, and aside.
 
 
 def with_flanks(
@@ -93,7 +94,7 @@ def _over_flanks(
     corners = box.from_page(others.swapaxes(0, 1).reshape(-1, 2)).reshape(4, -1, 2)
     low, high = corners.min(axis=0), corners.max(axis=0)
     is_own = np.maximum(*np.abs(low + high).T) < 1e-6
-    is_beside = (low[:, 1] < 0.65 * box.height) & (high[:, 1] > -0.65 * box.height) & ~is_own
+    is_beside = (low[:, 1] < BESIDE * box.height) & (high[:, 1] > -BESIDE * box.height) & ~is_own
     for left, right in zip(low[is_beside, 0], high[is_beside, 0], strict=True):
         inked = inked[(inked < left - MARGIN * box.height) | (inked > right + MARGIN * box.height)]
     ends = []
@@ -115,7 +116,9 @@ def _stacked_pairs(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
     for upper in digits:
         box = words[upper].box
         along, down = box.from_page(centres).T / box.height
-        for place in np.flatnonzero((np.abs(along) < 0.4) & (down > 0.5) & (down < 1 + STACKED)):
+        for place in np.flatnonzero(
+            (np.abs(along) < ALIGNED) & (down > 0.5) & (down < 1 + STACKED)
+        ):
             below[upper] = digits[place]
     inner = below.keys() & below.values()
     yield from (pair for pair in below.items() if inner.isdisjoint(pair))

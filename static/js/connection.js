@@ -5,6 +5,7 @@ import { button, byId, html } from "./dom.js";
 import { notify } from "./notice.js";
 import { state, update } from "./store.js";
 
+const NOT_FOR_DIGITS = ["reader", "detector", "segmenter"];
 const RETRY_MS = 1500;
 // A server's workers each load a new model in their own time, so one look may not tell.
 const RECHECKS_MS = [0, 2000, 8000, 30_000];
@@ -32,7 +33,7 @@ export function adoptModels(list) {
   if (JSON.stringify(list) === adopted && !state.offline) return;
   adopted = JSON.stringify(list);
   const readers = list.models.filter(({ kind }) => kind === "reader");
-  const models = list.models.filter(({ kind }) => kind !== "reader" && kind !== "detector");
+  const models = list.models.filter(({ kind }) => !NOT_FOR_DIGITS.includes(kind));
   const defaultModel = (models.find((model) => model.name === list.default) ?? models[0])?.name;
   byId("offline").replaceChildren();
   const failure = models.length ? "" : "The server has no model for single digits.";

@@ -32,7 +32,7 @@ def test_a_checkpoint_opens_without_jax():
 
 
 def test_shipped_weights_are_small():
-    assert sum(file.stat().st_size for file in catalogue().values()) < 15_000_000
+    assert sum(file.stat().st_size for file in catalogue().values()) < 25_000_000
 
 
 def rewritten(file, change):

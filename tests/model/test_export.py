@@ -23,7 +23,7 @@ def assert_onnx_agrees(checkpoint, image_shape):
     run = Network.logits if header.task == "digit" else Network.__call__
     networks = zip(checkpoint.specs, checkpoint.weights, strict=True)
     expected = np.mean([jax.jit(run)(Network(*network), images) for network in networks], axis=0)
-    if header.task != "detection":
+    if header.task not in ("detection", "segmentation"):
         expected = header.calibration.probabilities(expected)
     model = to_onnx(checkpoint)
     onnx.checker.check_model(model, full_check=True)

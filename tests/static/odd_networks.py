@@ -3,8 +3,8 @@
 import numpy as np
 
 from inkwise.model.checkpoint import Checkpoint, Header, Member
-from inkwise.model.digits.normaliser import Normaliser
 from inkwise.model.networks.spec import NetworkSpec
+from inkwise.model.normaliser import Normaliser
 from inkwise.training.engine.initialise import initial_weights
 from inkwise.training.recipe import load_recipe
 

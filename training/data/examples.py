@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 import safetensors.numpy
 
+from inkwise.model.digits.segmenter import shipped_segmenter
 from inkwise.model.folders import files_under
 from inkwise.model.ink.grey import Grey
 from inkwise.model.storage import cache_folder, write_atomically
@@ -65,11 +66,11 @@ class Examples:
 def cached(key: object, make: Callable[[Note], Examples]) -> Examples:
     """Return what `make` makes, from the disk if it has been made before.
 
-    `key` holds the data's fingerprint and the settings; a hash of the code is added to it.
+    `key` holds the data's fingerprint and the settings; the code and the segmenter are added.
     What `make` notes, such as the samples that it skipped, is printed on every use.
     """
     code = _code_hash(Path(inspect.getfile(getattr(make, "func", make))))
-    name = hashlib.sha256(repr((key, code)).encode()).hexdigest()[:24]
+    name = hashlib.sha256(repr((key, code, shipped_segmenter().version)).encode()).hexdigest()[:24]
     file = cache_folder("examples") / f"{name}.safetensors"
     with (
         suppress(OSError, safetensors.SafetensorError),

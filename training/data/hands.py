@@ -9,7 +9,6 @@ import numpy as np
 from numpy.random import Generator
 
 from inkwise.model.answers import DIGITS, NOT_A_DIGIT
-from inkwise.model.digits.normaliser import Normaliser
 from inkwise.model.errors import BadInput
 from inkwise.training.data.sample import Sample
 from inkwise.training.progress import console
@@ -63,7 +62,7 @@ def _writer(samples: list[Sample]) -> Writer:
         if isinstance(sample.stored, list):
             return sample.stored or None
         try:
-            _, lifted = sample.normalised(Normaliser())
+            lifted = sample.writing()
         except BadInput as error:
             console.print(f"Skipped {error}")
             return None

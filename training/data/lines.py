@@ -24,7 +24,7 @@ from inkwise.training.synthesis.scribe import Scribe
 
 BLOCK = 10_000
 REUSE = 0.3
-REAL_SHARE = 0.16  # This share of the lines are real, if the data has any.
+REAL_SHARE = 0.14  # This share of the lines are real, if the data has any.
 PAGE_SHARE = 0.07  # This share of the scenes are pages, each of which gives several lines.
 MERGED_SHARE, FLIPPED_SHARE, EMPTY_SHARE = 0.2, 0.02, 0.3
 SIDEWAYS_SHARE = 0.025
@@ -65,9 +65,9 @@ def mixed_lines(
 
 def _composed(scribe: Scribe, rng: Generator) -> Iterator[tuple[Grey, Entry]]:
     while True:
-        height = float(np.exp(rng.uniform(np.log(17), np.log(60))))
+        height = float(np.exp(rng.uniform(np.log(19), np.log(62))))
         if rng.random() < PAGE_SHARE:
-            height *= 0.75
+            height *= 0.72
             scene = compose.page(scribe, (round(6 * height), round(15 * height)), height, rng)
         else:
             scene = compose.field(scribe, height, rng)

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from inkwise.model.answers import CLASS_NAMES, DIGITS, NOT_A_DIGIT, SEVERAL_DIGITS
-from inkwise.model.digits.normaliser import Normaliser
+from inkwise.model.digits.preparation import normalise
 from inkwise.model.errors import BadInput
 from inkwise.model.ink import Ink
 from inkwise.model.ink.grey import Grey
+from inkwise.model.normaliser import Normaliser
 from inkwise.training.data.examples import Examples, Note, cached, fingerprint
 from inkwise.training.data.readers import read_samples, resolve
 from inkwise.training.data.sample import Sample
@@ -116,7 +117,7 @@ def varied_rows(
             writing, copy_label = _rewritten(sample, lifted, rng), label
             if label < DIGITS and previous is not None and rng.random() < NUMBER_SHARE:
                 writing, copy_label = side_by_side(previous, writing, rng), SEVERAL_DIGITS
-            yield normaliser(media.in_any_medium(writing, rng)), copy_label, False
+            yield normalise(media.in_any_medium(writing, rng), normaliser), copy_label, False
         if label < DIGITS and copies and not is_validation[place]:
             previous = _rewritten(sample, lifted, rng)
     by_label = ", ".join(f"{CLASS_NAMES[label]}: {counts[label]:,}" for label in sorted(counts))
@@ -126,9 +127,7 @@ def varied_rows(
 def _rewritten(sample: Sample, lifted: Grey, rng: Generator) -> Grey:
     """Return the sample as light writing on black, ready for another medium."""
     if isinstance(sample.stored, list):
-        size = np.ptp(np.concatenate(sample.stored), axis=0).max() or 1
-        bent = Hand.random(rng).bend([stroke / size for stroke in sample.stored], rng)
-        return media.with_any_pen(bent, rng)
+        return media.with_any_pen(Hand.random(rng).rewrite(sample.stored, rng), rng)
     return np.pad((lifted * (255 / lifted.max())).astype(np.uint8), max(lifted.shape) // 6 + 1)
 
 
@@ -150,7 +149,7 @@ def synthetic_blocks(
             synthesise(rng, refusals, data.fonts) for _ in range(size)
         )
         rows = (
-            (normaliser(ink), label, place < data.validation_share * size)
+            (normalise(ink, normaliser), label, place < data.validation_share * size)
             for place, (ink, label) in enumerate(made)
         )
         return Examples.collect(rows, (normaliser.size,) * 2)

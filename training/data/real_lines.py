@@ -6,10 +6,10 @@ from functools import cache
 import cv2
 import numpy as np
 
-from inkwise.model.digits.normaliser import Normaliser
 from inkwise.model.errors import BadInput
 from inkwise.model.ink.grey import Grey
 from inkwise.model.networks.engine import runner
+from inkwise.model.normaliser import Normaliser
 from inkwise.model.reading.crops import WIDENING, crop
 from inkwise.model.reading.detection import detect
 from inkwise.model.reading.geometry import Box

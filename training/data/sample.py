@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from inkwise.model.answers import CLASS_NAMES, NOT_A_DIGIT, SEVERAL_DIGITS
-from inkwise.model.digits.normaliser import Normaliser, crop_writing
+from inkwise.model.digits.framing import frame
+from inkwise.model.digits.preparation import crop_writing
 from inkwise.model.errors import BadInput
 from inkwise.model.ink import Ink
 from inkwise.model.ink.document import Page
 from inkwise.model.ink.grey import Grey
 from inkwise.model.ink.strokes import Strokes
+from inkwise.model.normaliser import Normaliser
 
 Skip = Callable[[str], None]  # told what is left out, and why
 
@@ -58,7 +60,7 @@ class Sample:
     def normalised(self, normaliser: Normaliser) -> tuple[Grey | None, Grey | None]:
         """Return the network's input, and the writing that it was made of."""
         writing = self.writing()
-        return None if writing is None else normaliser.frame(writing), writing
+        return None if writing is None else frame(writing, normaliser), writing
 
     def writing(self) -> Grey | None:
         """Return the writing at its own size, lifted off its paper, or None if there is none."""

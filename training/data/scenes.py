@@ -25,7 +25,7 @@ from inkwise.training.synthesis.texts import one_of
 # Two more channels weigh the loss: of the maps that hold within cores, and of the rest.
 IN_CORE, KNOWN = len(Channel), len(Channel) + 1
 BLOCK = 1_000
-FIELD_SHARE = 0.3
+FIELD_SHARE = 0.36
 REUSE = 0.88
 PLAIN_WEIGHT = 0.4  # Around a lone digit, which has few cells, the weight rises to 1.
 CORE_HEIGHT, CORE_INSET, THINNEST_CORE = 0.2, 0.25, 3.5  # The first two are in heights.

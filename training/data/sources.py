@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inkwise.model.answers import SEVERAL_DIGITS
+from inkwise.training.data.cutting import cut_digits
 from inkwise.training.data.examples import Examples, Note, cached, fingerprint
 from inkwise.training.data.hands import add_glyphs
 from inkwise.training.data.prepare import SYNTHETIC, Split, validation_mask
@@ -58,6 +59,7 @@ class Sources:
             if not has_lines:
                 add_glyphs(hands, parts[validates])
         hands.lines = [writing for line in self.lines(validates) if (writing := line.lifted())]
+        add_glyphs(hands, cut_digits(hands.lines))
         return hands
 
     def numbers(self, validates: bool) -> list[Sample]:

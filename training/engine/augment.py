@@ -11,13 +11,15 @@ from inkwise.model.networks.network import Images
 from inkwise.training.recipe import Augment
 
 
-def augment(images: Images, key: Array, settings: Augment) -> Images:
+def augment(images: Images, key: Array, settings: Augment, progress: Array | float = 0) -> Images:
+    """Return the images distorted. `progress` is the share of the run that is done."""
     if settings == Augment():
         return images
     count, height, width = images.shape
     across, down = _smoother(width, settings), _smoother(height, settings)
     knots = (2, count, down.shape[1], across.shape[1])
     noise = jax.random.uniform(key, (8 * count + math.prod(knots),), minval=-1, maxval=1)
+    noise *= 1 - settings.fade * progress
     turn, shear, scale, stretch, dx, dy, weight, wobble = noise[: 8 * count].reshape(8, -1, 1, 1)
 
     y, x = np.ogrid[:height, :width]

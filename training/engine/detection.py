@@ -9,7 +9,7 @@ from inkwise.model.reading.maps import Channel
 
 # These weigh the maps in the order of `Channel`.
 DENSE_WEIGHTS = (1.3, 0.15, 0.5, 0.12, 0.12)
-KIND_WEIGHTS = (0.7, 0.45, 0.15)
+KIND_WEIGHTS = (0.7, 0.6, 0.15)
 GEOMETRY_WEIGHTS = (4, 3, 2, 4, 4)
 # In doubt a box should be too long, since one that is too short loses a symbol.
 QUANTILES = (0.55, 0.5, 0.5, 0.75, 0.75)

@@ -11,8 +11,7 @@ import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from inkwise.model.answers import Calibration
-from inkwise.model.checkpoint import Checkpoint, Header, Member, Milestone, Validation, Weights
+from inkwise.model.checkpoint import Checkpoint, Header, Member, Milestone, Weights
 from inkwise.model.errors import InkwiseError
 from inkwise.model.networks.layers.base import UNLEARNT
 from inkwise.model.storage import source_hash
@@ -52,9 +51,9 @@ class Trainer:
         # They tell whether a saved run, or another host, has the same data and first weights.
         samples = split.training.images[::16], split.training.labels, *weights.values()
         self.checksums = [zlib.crc32(np.ascontiguousarray(values).data) for values in samples]
-        constants = Constants(
-            split.training.images, split.training.labels, recipe.seed, masks or {}
-        )
+        training = split.training
+        teacher = weights if recipe.rehearse and training.labels.ndim == 2 else {}
+        constants = Constants(training.images, training.labels, recipe.seed, masks or {}, teacher)
         self._constants = jax.device_put(constants, self._replicated)
         fixed = {name: values for name, values in weights.items() if name.endswith(UNLEARNT)}
         learnt = {name: values for name, values in weights.items() if name not in fixed}
@@ -110,7 +109,7 @@ class Trainer:
         weights = self.run.state.parameters | self.run.state.statistics
         return {name: np.array(weights[name]) for name in self.recipe.network.weight_shapes}
 
-    def checkpoint(self, calibration: Calibration, validation: Validation | None) -> Checkpoint:
+    def checkpoint(self) -> Checkpoint:
         """Return the run's best weights, with the record of how they came about."""
         recipe, run = self.recipe, self.run
         member = Member(
@@ -124,8 +123,6 @@ class Trainer:
             alphabet=recipe.alphabet,
             members=(member,),
             normaliser=recipe.normaliser,
-            calibration=calibration,
-            validation=validation,
         )
         return Checkpoint(header, [run.best])
 

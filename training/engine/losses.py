@@ -7,13 +7,16 @@ from jaxtyping import Array
 
 from inkwise.training.engine.ctc import ctc_loss
 from inkwise.training.engine.detection import detection_loss
+from inkwise.training.engine.segmentation import segmentation_loss
 from inkwise.training.recipe import Loss
+
+DRIFT_WEIGHT = 4
 
 
 def loss_and_accuracy(logits: Array, labels: Array, settings: Loss) -> tuple[Array, Array]:
     """Return each example's loss, and whether the network's answer is right.
 
-    A label is a class, a teacher's probabilities, a line's symbols and their centres, or an
+    A label is a class, each class's probability, a line's symbols and their centres, or an
     autoencoder's targets.
     """
     if settings.kind == "ctc":
@@ -21,6 +24,8 @@ def loss_and_accuracy(logits: Array, labels: Array, settings: Loss) -> tuple[Arr
         return losses, losses < jnp.log(2)  # no other text can then be likelier
     if settings.kind == "detection":
         return detection_loss(logits, labels)
+    if settings.kind == "segmentation":
+        return segmentation_loss(logits, labels)
     if labels.ndim == 2 and settings.kind == "squared_error":
         return jnp.square(logits - labels).sum(axis=-1), jnp.zeros(len(labels), bool)
     steps, weights = _steps(logits)
@@ -31,6 +36,12 @@ def loss_and_accuracy(logits: Array, labels: Array, settings: Loss) -> tuple[Arr
     else:
         losses = optax.softmax_cross_entropy(steps, targets)
     return losses @ weights, steps[:, -1].argmax(-1) == wanted.argmax(-1)
+
+
+def logit_drift(logits: Array, earlier: Array) -> Array:
+    """Return each example's loss for leaving its earlier logits, whatever their scale."""
+    squares = jnp.square(logits - earlier).reshape(len(logits), -1)
+    return DRIFT_WEIGHT * squares.mean(axis=1) / earlier.var(axis=-1).mean()
 
 
 def curvature_probe(logits: Array, key: Array, settings: Loss) -> Array:

@@ -22,12 +22,13 @@ class Batch(NamedTuple):
 
 
 class Constants(NamedTuple):
-    """What stays the same at every step: the whole training set, the seed and the masks."""
+    """What stays the same at every step: the whole training set, the seed and fixed weights."""
 
     images: Any
     labels: Any
     seed: Any
     masks: dict[str, Any]  # a weight is not trained where its mask is 0
+    teacher: dict[str, Any]  # where a label is all zeros, the logits of these are to be kept
 
 
 @dataclass

@@ -12,7 +12,7 @@ from jaxtyping import Array
 from inkwise.model.networks.network import Network
 from inkwise.training.engine.augment import augment
 from inkwise.training.engine.curvature import sample_curvature
-from inkwise.training.engine.losses import loss_and_accuracy
+from inkwise.training.engine.losses import logit_drift, loss_and_accuracy
 from inkwise.training.engine.optimisers import build_optimiser
 from inkwise.training.engine.state import Batch, Constants, State
 from inkwise.training.recipe import Recipe
@@ -28,7 +28,7 @@ class Steps:
         self, recipe: Recipe, count: int, half: bool, sharded: Sharding, platform: str
     ) -> None:
         """The run has `count` steps, and `sharded` splits each batch among the devices."""
-        self._recipe, self._half, self._sharded = recipe, half, sharded
+        self._recipe, self._count, self._half, self._sharded = recipe, count, half, sharded
         self._network = partial(Network, recipe.network, platform=platform)
         self._optimiser = build_optimiser(recipe.optimiser, recipe.schedule, count)
 
@@ -39,7 +39,9 @@ class Steps:
         """Return those rows of the training set, augmented."""
         rows = jax.lax.with_sharding_constraint(rows, self._sharded)
         key = _key(constants, step, AUGMENTATION)
-        images = augment(constants.images[rows] / 255, key, self._recipe.augment)
+        images = augment(
+            constants.images[rows] / 255, key, self._recipe.augment, step / self._count
+        )
         return Batch(images, constants.labels[rows])
 
     def train_step(self, carry: Carry, constants: Constants, batch: Batch, step: Array) -> Carry:
@@ -51,6 +53,10 @@ class Steps:
             network = self._network(parameters | state.statistics, self._half)
             traces = network.trace(images, dropout)
             losses, accuracies = loss_and_accuracy(traces[-1]["output"], labels, recipe.loss)
+            if constants.teacher:
+                old = self._network(constants.teacher, self._half)(images)
+                drift = logit_drift(traces[-1]["output"], old)
+                losses = jnp.where(labels.any(axis=1), losses, drift)
             if sparsity := recipe.loss.sparsity:
                 losses += sparsity * jnp.abs(traces[0]["output"]).reshape(len(labels), -1).sum(-1)
             weights = network.named_weights()

@@ -9,6 +9,7 @@ OK_ERROR = 0.0015  # the share of `ok` digits that may be wrong
 OK_SHARE = 0.975  # stricter than OK_ERROR demands, as long as this share of digits stays `ok`
 OK_RANGE = (0.9, 0.995)  # a few validation samples can justify no threshold outside this
 NON_DIGIT_WEIGHT = 0.1  # they are far rarer in use than in training
+REFUSAL_CONFIDENCE = round(1 / (1 + NON_DIGIT_WEIGHT), 2)  # From here on, no digit is likelier.
 
 
 def calibrate(logits: np.ndarray, labels: np.ndarray) -> tuple[Calibration, Validation]:
@@ -46,6 +47,10 @@ def _with_threshold(
     affordable = np.quantile(confidence[is_digit], 1 - OK_SHARE) if is_digit.any() else 0
     threshold = round(min(max(safe, float(affordable)), OK_RANGE[1]), 4)
     return (
-        Calibration(temperature=fitted.temperature, ok_confidence=threshold),
+        Calibration(
+            temperature=fitted.temperature,
+            ok_confidence=threshold,
+            refusal_confidence=REFUSAL_CONFIDENCE,
+        ),
         Validation(count=int(is_digit.sum()), wrong=int(is_wrong.sum())),
     )

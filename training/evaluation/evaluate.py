@@ -9,9 +9,10 @@ from typing import Self
 import numpy as np
 
 from inkwise.model.answers import CLASS_NAMES, DIGITS, Prediction, Status
-from inkwise.model.digits.normaliser import Normaliser
+from inkwise.model.digits.framing import frame
 from inkwise.model.errors import BadInput
 from inkwise.model.ink.grey import Grey
+from inkwise.model.normaliser import Normaliser
 from inkwise.model.recognizer import Recognizer
 from inkwise.training.data.prepare import SYNTHETIC
 from inkwise.training.data.readers import print_skip, read_samples, resolve
@@ -124,7 +125,7 @@ def answer_all(recognizers: Sequence[Recognizer], samples: Sequence[Sample]) -> 
             continue
         read.append(sample)
         for normaliser, framed in images.items():
-            framed.append(None if writing is None else normaliser.frame(writing))
+            framed.append(None if writing is None else frame(writing, normaliser))
     return [
         Answered(r, read, images[r.header.normaliser], r.classify(images[r.header.normaliser]))
         for r in recognizers

@@ -47,8 +47,8 @@ def read_pictures(
     checkpoint: Checkpoint, pictures: list[Picture], device: DeviceChoice
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each answer's confidence, or 0 if no threshold makes it `ok`, and if it is wrong."""
-    header = checkpoint.header.model_copy(update={"calibration": Calibration(ok_confidence=0)})
-    reader = Reader("", Checkpoint(header, checkpoint.weights), load_detector(), device)
+    unbounded = checkpoint.with_results(Calibration(ok_confidence=0), None)
+    reader = Reader("", unbounded, load_detector(), device)
     confidence, wrong = np.zeros(len(pictures)), np.zeros(len(pictures), bool)
     for place, (page, truth) in enumerate(tracked(pictures, "Reading the held-back numbers")):
         reading = reader.read(page, Options(), DEFAULT_LIMITS)

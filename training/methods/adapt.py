@@ -115,8 +115,8 @@ class Adaptation:
             mixed_lines(validation, len(validation), Hands(), checked // 2, recipe, True, rng),
         )
 
-    def conclude(self, adapted: Checkpoint) -> tuple[Calibration, Validation | None]:
-        """Print what was gained and lost. Return the calibration, and the held-back result."""
+    def conclude(self, adapted: Checkpoint) -> Checkpoint:
+        """Print what was gained and lost, and return the reader with a safe threshold."""
         rng = np.random.default_rng([self._recipe.data.seed, 1])
         lookalikes = Lookalikes([sample.label for sample in self._given], rng)
         sets = (
@@ -144,7 +144,7 @@ class Adaptation:
         for reason in setbacks(own, general, old, new):
             console.print(f"Warning: this made the reader worse: {reason}.")
         result = Validation(count=count, wrong=int(own.after.is_wrong.sum())) if count else None
-        return Calibration(ok_confidence=new), result
+        return adapted.with_results(Calibration(ok_confidence=new), result)
 
     @property
     def _checked(self) -> int:

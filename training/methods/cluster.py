@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from inkwise.model.answers import CLASS_NAMES
-from inkwise.model.digits.normaliser import Normaliser
 from inkwise.model.errors import BadInput, InkwiseError
 from inkwise.model.explain.feature_map import FeatureMap
 from inkwise.model.networks.runtime import DeviceChoice
+from inkwise.model.normaliser import Normaliser
 from inkwise.model.recognizer import Recognizer
 from inkwise.training.data.readers import read_samples
 from inkwise.training.data.sample import Sample

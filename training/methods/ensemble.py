@@ -33,6 +33,4 @@ def combine(
     run = runner(Checkpoint(header, weights), device)
     split = prepare(Recipe(network=members[0].spec, normaliser=header.normaliser, data=data))
     logits = run(split.validation.images)
-    calibration, validation = calibrate(logits, split.validation.labels)
-    results = {"calibration": calibration, "validation": validation}
-    return Checkpoint(header.model_copy(update=results), weights)
+    return Checkpoint(header, weights).with_results(*calibrate(logits, split.validation.labels))

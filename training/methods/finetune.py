@@ -1,4 +1,4 @@
-"""Teaching a model someone's samples without its forgetting the rest (after Li and Hoiem 2016)."""
+"""Teaching a model someone's samples without its forgetting the rest."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from inkwise.model.answers import DIGITS, Calibration, Status, softmax
+from inkwise.model.answers import DIGITS, Calibration, Status
 from inkwise.model.checkpoint import Checkpoint, Validation
 from inkwise.model.errors import BadInput
-from inkwise.model.networks.engine import runner
+from inkwise.model.networks.engine import Runner, runner
 from inkwise.model.networks.runtime import DeviceChoice
 from inkwise.training.data.examples import Examples
 from inkwise.training.data.prepare import SYNTHETIC, Split, synthetic_blocks, varied_rows
@@ -18,11 +18,14 @@ from inkwise.training.data.sample import Sample
 from inkwise.training.progress import console
 from inkwise.training.recipe import Recipe, Rehearse
 
-FEWEST_TO_VALIDATE = 50  # of fewer samples, every one is needed for learning
+FEWEST_TO_VALIDATE = 50  # Of fewer samples, every one is needed for learning.
 VALIDATION_SHARE = 0.2
 MOST_COPIES = 10
-MOST_FORGOTTEN = 0.015  # of the synthetic digits that the starting model read correctly
-SUSPECTS_SHOWN = 12
+BLEND_SHARE, BLEND_RANGE = 0.4, (0.15, 0.45)
+# No digit may lose more of its probability than this, on average over synthetic samples of it.
+MOST_FORGOTTEN = 0.01
+KEPT_SHARES = (1, 0.8, 0.6, 0.4, 0.2, 0)
+SUSPECT_SHARE, SUSPECTS_SHOWN = 0.1, 12
 NOT_MEASURED = (
     f"Too few samples to hold some back (that takes {FEWEST_TO_VALIDATE}), "
     "so the gain is not measured"
@@ -30,13 +33,15 @@ NOT_MEASURED = (
 
 
 class Lesson:
-    """The user's samples with their labels, among synthetic ones with the model's own answers."""
+    """The user's samples with their labels, among synthetic ones that have none.
+
+    On those, the model is to give the logits that it gave before (Buzzega et al. 2020).
+    """
 
     def __init__(self, recipe: Recipe, start: Checkpoint, device: DeviceChoice) -> None:
         header, rehearse = start.header, recipe.rehearse or Rehearse()
-        self._header, classes = header, recipe.network.classes
-        self._teacher = runner(start, device)
-        self._samples = own_samples(recipe)
+        self._start, self._device, self._teacher = start, device, runner(start, device)
+        self._samples, classes = own_samples(recipe), recipe.network.classes
         wanted = round(rehearse.count * rehearse.own_share / (1 - rehearse.own_share))
         own = _own_examples(self._samples, recipe, wanted)
         own = own[own.labels < classes]
@@ -44,60 +49,81 @@ class Lesson:
             raise BadInput(
                 "None of the samples can be learnt by this model. Add pictures of digits."
             )
-        self._own_count = int(own.is_validation.sum())
-        own = replace(own, labels=np.eye(classes, dtype=np.float32)[own.labels])
-        learnt = own[~own.is_validation]
+        self._held_back, learnt = own[own.is_validation], own[~own.is_validation]
         learnt = learnt[np.arange(max(wanted, len(learnt))) % len(learnt)]
 
-        blocks = synthetic_blocks(rehearse.count, header.refuses, recipe.data, header.normaliser)
-        made = Examples.join(blocks)
-        logits = self._teacher(made.images)
+        made = Examples.join(
+            synthetic_blocks(rehearse.count, header.refuses, recipe.data, header.normaliser)
+        )
+        others = recipe.data.model_copy(update={"seed": recipe.data.seed + 1})
+        self._ordinary = Examples.join(
+            synthetic_blocks(rehearse.count // 2, False, others, header.normaliser)
+        )
         # Where the teacher errs it is not to be followed: that may be the very thing to be taught.
-        rehearsed = replace(made, labels=softmax(logits))[logits.argmax(axis=1) == made.labels]
+        known = made[self._teacher(made.images).argmax(axis=1) == made.labels]
+        rehearsed = known[~known.is_validation]
+        rehearsed = Examples.join([rehearsed, _blends(rehearsed, learnt, recipe.data.seed)])
+        targets = np.eye(classes, dtype=np.float32)
+        learnt = replace(learnt, labels=targets[learnt.labels])
+        rehearsed = replace(rehearsed, labels=0 * targets[rehearsed.labels])
         self.split = Split(
-            Examples.join([learnt, rehearsed[~rehearsed.is_validation]]),
-            Examples.join([own[own.is_validation], rehearsed[rehearsed.is_validation]]),
+            Examples.join([learnt, rehearsed]),
+            Examples.join([self._held_back, known[known.is_validation]]),
         )
 
-    def conclude(self, logits: np.ndarray) -> tuple[Calibration, Validation | None]:
-        """Prints what was gained and lost, from the new logits on the validation split.
+    def conclude(self, taught: Checkpoint) -> Checkpoint:
+        """Print what was gained and lost, and return as much of the change as does no harm."""
+        for share in KEPT_SHARES:
+            kept = _between(self._start, taught, share)
+            if self._forgetting(student := runner(kept, self._device)) <= MOST_FORGOTTEN:
+                break
+        count = int((self._held_back.labels < DIGITS).sum())
+        before, after = (_errors(model, self._held_back) for model in (self._teacher, student))
+        console.print(
+            f"Error on {count} held-back digits: {before / count:.1%} before, "
+            f"{after / count:.1%} after"
+            if count
+            else NOT_MEASURED
+        )
+        total = len(self._ordinary)
+        old, new = (_errors(model, self._ordinary) / total for model in (self._teacher, student))
+        console.print(f"Error on {total:,} synthetic digits: {old:.2%} before, {new:.2%} after")
+        if share < 1:
+            console.print(f"Only {share:.0%} of the change is kept, so that nothing is forgotten")
+        if after > before:
+            console.print("Warning: this made the model worse on your held-back digits.")
+        elif share <= 0.5:
+            console.print("Warning: these samples made the model worse, so most was undone.")
+        self._show_suspects(always=after > before or share < 1)
+        result = Validation(count=count, wrong=after) if count else None
+        return kept.with_results(self._calibration(student), result)
 
-        Returns the new calibration, and the result on the user's own validation samples.
-        """
-        logits = logits[:, -1] if logits.ndim == 3 else logits
-        validation, old = self.split.validation, self._header.calibration
-        before, labels = self._teacher(validation.images), validation.labels.argmax(axis=1)
-        is_own, is_digit = np.arange(len(labels)) < self._own_count, labels < DIGITS
-        targets = np.where(is_own[:, None], validation.labels, old.probabilities(before))
+    def _forgetting(self, student: Runner) -> float:
+        """Return how much probability the right answer has lost, for the digit that lost most."""
+        images, labels = self._ordinary.images, self._ordinary.labels
+        probabilities, rows = self._start.header.calibration.probabilities, np.arange(len(labels))
+        old, new = (probabilities(model(images)[:, :DIGITS]) for model in (self._teacher, student))
+        lost = (old - new)[rows, labels].clip(0)
+        return float((np.bincount(labels, lost) / np.bincount(labels).clip(1)).max())
+
+    def _calibration(self, student: Runner) -> Calibration:
+        """Return the calibration under which the student is as sure as the teacher was."""
+        old, images = self._start.header.calibration, self._ordinary.images[::8]
+        targets, logits = old.probabilities(self._teacher(images)), student(images)
         temperatures = (old.temperature * np.geomspace(0.5, 2, 41)).tolist()
-        calibration = min(
+        return min(
             (old.model_copy(update={"temperature": t}) for t in temperatures),
             key=lambda fitted: -(targets * np.log(fitted.probabilities(logits) + 1e-12)).sum(),
         )
-        was_wrong, is_wrong = (x[:, :DIGITS].argmax(axis=1) != labels for x in (before, logits))
-        own, general = is_own & is_digit, ~is_own & is_digit
-        if own.any():
-            console.print(
-                f"Error on {own.sum()} held-back digits: {was_wrong[own].mean():.1%} before, "
-                f"{is_wrong[own].mean():.1%} after"
-            )
-        else:
-            console.print(NOT_MEASURED)
-        forgotten = int(is_wrong[general].sum())
-        if forgotten > max(1, MOST_FORGOTTEN * general.sum()):
-            self._warn(f"it misreads {forgotten} of {general.sum()} ordinary digits that it knew")
-        elif is_wrong[own].sum() > was_wrong[own].sum():
-            self._warn("it misreads more of your held-back digits")
-        result = Validation(count=int(own.sum()), wrong=int(is_wrong[own].sum()))
-        return calibration, result if own.any() else None
 
-    def _warn(self, reason: str) -> None:
-        console.print(f"Warning: this made the model worse: {reason}.")
-        if suspects := sorted(self._suspects(), key=lambda suspect: -suspect[0]):
-            console.print(
-                f"Check the labels. The starting model is sure that {len(suspects)} of your "
-                f"{len(self._samples)} samples show another digit:"
-            )
+    def _show_suspects(self, always: bool) -> None:
+        suspects = sorted(self._suspects(), key=lambda suspect: -suspect[0])
+        if not suspects or not (always or len(suspects) > SUSPECT_SHARE * len(self._samples)):
+            return
+        console.print(
+            f"Check the labels. The starting model is sure that {len(suspects)} of your "
+            f"{len(self._samples)} samples show another digit:"
+        )
         for _, digit, sample in suspects[:SUSPECTS_SHOWN]:
             console.print(f"  {sample.place} is labelled {sample.label}, but looks like {digit}")
         if len(suspects) > SUSPECTS_SHOWN:
@@ -105,14 +131,36 @@ class Lesson:
 
     def _suspects(self) -> Iterator[tuple[float, int | None, Sample]]:
         """Yield the starting model's confidence and digit wherever it is sure of another label."""
+        header = self._start.header
         for sample in self._samples:
-            with suppress(BadInput):  # such samples have been reported already
-                image, _ = sample.normalised(self._header.normaliser)
+            with suppress(BadInput):  # Such samples have been reported already.
+                image, _ = sample.normalised(header.normaliser)
                 if image is not None:
-                    (verdict,) = self._header.calibration.verdicts(self._teacher(image[None]))
+                    (verdict,) = header.calibration.verdicts(self._teacher(image[None]))
                     status, digit, confidence, _ = verdict
                     if status == Status.OK and digit != sample.class_id:
                         yield confidence, digit, sample
+
+
+def _blends(rehearsed: Examples, own: Examples, seed: int) -> Examples:
+    """Return digits with a sample showing through, which keep the change near the samples."""
+    rng, count = np.random.default_rng(seed), round(BLEND_SHARE * len(rehearsed))
+    digits = rehearsed[rng.choice(np.flatnonzero(rehearsed.labels < DIGITS), count)]
+    share, samples = rng.uniform(*BLEND_RANGE, (count, 1, 1)), rng.choice(own.images, count)
+    return replace(digits, images=((1 - share) * digits.images + share * samples).astype(np.uint8))
+
+
+def _between(start: Checkpoint, end: Checkpoint, share: float) -> Checkpoint:
+    """Return the weights that lie that share of the way (Wortsman et al. 2022)."""
+    (old,), (new,) = start.weights, end.weights
+    return Checkpoint(end.header, [{n: old[n] + share * (new[n] - old[n]) for n in new}])
+
+
+def _errors(model: Runner, examples: Examples) -> int:
+    digits = examples[examples.labels < DIGITS]
+    if not len(digits):
+        return 0
+    return int((model(digits.images)[:, :DIGITS].argmax(axis=1) != digits.labels).sum())
 
 
 def own_samples(recipe: Recipe) -> list[Sample]:

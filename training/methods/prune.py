@@ -53,7 +53,8 @@ def prune(
             weights = trainer.train()
             accuracy = max(milestone.validation_accuracy for milestone in trainer.run.history)
             console.print(f"{count:,} of {total:,} weights left: validation {accuracy:.2%}")
-    return trainer.checkpoint(*calibrate(trainer.run.best_logits, split.validation.labels))
+    results = calibrate(trainer.run.best_logits, split.validation.labels)
+    return trainer.checkpoint().with_results(*results)
 
 
 def largest(saliencies: Weights, count: int) -> Weights:

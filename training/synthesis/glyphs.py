@@ -71,6 +71,11 @@ class Hand:
                 strokes.append(stroke + rng.normal(0, 0.025, 2))
         return self.bend(strokes, rng)
 
+    def rewrite(self, strokes: Strokes, rng: Generator) -> Strokes:
+        """Return someone's strokes, of any size, as this hand would make them."""
+        size = np.ptp(np.concatenate(strokes), axis=0).max() or 1
+        return self.bend([stroke / size for stroke in strokes], rng)
+
     def bend(self, strokes: Strokes, rng: Generator) -> Strokes:
         """Strokes that are about 1 high, with this hand's slant, width and unevenness."""
         waves, phases = rng.normal(0, 2.5, (2, 2)), rng.uniform(0, 2 * np.pi, 2)

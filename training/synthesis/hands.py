@@ -11,7 +11,7 @@ from numpy.random import Generator
 from inkwise.model.ink.grey import Grey
 from inkwise.model.ink.strokes import Strokes
 from inkwise.training.synthesis import media, printing
-from inkwise.training.synthesis.glyphs import Hand, pick
+from inkwise.training.synthesis.glyphs import Hand, pick, smooth
 from inkwise.training.synthesis.writing import Writing
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ Shape = Grey | Strokes
 Writer = Callable[[int, Generator], Shape]  # It gives one person's way of writing a digit.
 
 TRACED_HEIGHT = 64
-FONT_SHARE = 0.12
+FONT_SHARE = 0.08
 
 
 @dataclass
@@ -45,9 +45,14 @@ class Hands:
 
 
 def synthetic_writer(rng: Generator) -> Writer:
-    hand, cursive = Hand.random(rng), rng.uniform(0, 0.6)
+    hand, cursive = Hand.random(rng), rng.uniform(0, 0.7)
     habits = [pick(rng, "cursive" if rng.random() < cursive else "digits", d) for d in "0123456789"]
     return lambda digit, rng: hand.write(habits[digit], rng)
+
+
+def geometric_writer(digit: int, rng: Generator) -> Shape:
+    """Return a digit as a program draws it, whose straight strokes are as true as rulings."""
+    return [smooth(run) for stroke in pick(rng, "digits", str(digit)) for run in stroke]
 
 
 def any_of(choices: Sequence[T], rng: Generator) -> T:

@@ -13,7 +13,7 @@ from inkwise.model.ink.strokes import Strokes, draw
 from inkwise.training.synthesis import media
 from inkwise.training.synthesis.glyphs import Hand, hurried, parse, pick, smooth
 from inkwise.training.synthesis.hands import TRACED_HEIGHT, Hands, Shape, Writer, any_of
-from inkwise.training.synthesis.punctuation import CLOSING_DASH, MARKS, Mark
+from inkwise.training.synthesis.punctuation import CLOSING_DASH, MARKS, RAISED_POINT, Mark
 
 HEIGHT = 40  # A digit is written this many pixels high.
 LOOKALIKES = {"o": 0, "l": 1}  # Only the word around these letters tells them from digits.
@@ -38,19 +38,20 @@ class Handwriting:
         return cls(
             hands,
             hands.any_writer(rng),
-            pen=float(np.exp(rng.uniform(np.log(0.035), np.log(0.15)))),
-            narrowing=float(np.exp(rng.normal(-0.02, 0.25))),
+            pen=float(np.exp(rng.uniform(np.log(0.034), np.log(0.14)))),
+            narrowing=float(np.exp(rng.normal(0, 0.21)).clip(0.62, 1.6)),
             sloppiness=rng.uniform(0, 0.042),
-            haste=rng.uniform(0.02, 0.09) * (rng.random() < 0.5),
-            retraces=rng.random() < 0.75,
-            is_rigid=rng.random() < 0.09,
-            bare_one=rng.normal(0.06, 0.14) if rng.random() < 0.3 else None,
+            haste=rng.uniform(0.015, 0.075) * (rng.random() < 0.4),
+            retraces=rng.random() < 0.7,
+            is_rigid=rng.random() < 0.06,
+            bare_one=rng.normal(0.06, 0.14) if rng.random() < 0.25 else None,
         )
 
     def write(self, symbol: str, size: float, is_last: bool, rng: Generator) -> tuple[Grey, float]:
         """Return a glyph and the row of its top. `is_last` says that no digit follows."""
         if symbol in MARKS:
             mark = CLOSING_DASH if symbol == "-" and is_last else MARKS[symbol]
+            mark = RAISED_POINT if symbol == "." and rng.random() < 0.15 else mark
             glyph = self._mark(symbol, mark, rng)
             return glyph, rng.uniform(*mark.middle) - len(glyph) / HEIGHT / 2
         if symbol == "½":
@@ -92,13 +93,15 @@ class Handwriting:
         if digit == 1 and self.is_rigid:
             return [np.array([[rng.normal(0, 0.03) * (rng.random() < 0.5), 0], [0, 1]])]
         if digit == 1 and self.bare_one is not None:
-            lean = rng.normal(self.bare_one, 0.07)
-            return [smooth(np.array([[lean, 0], [rng.normal(lean / 2, 0.03), 0.5], [0, 1]]))]
+            lean, bow = rng.normal((self.bare_one, 0), (0.07, 0.045))
+            points = np.array([[lean, 0], [lean / 2 + bow, 0.45], [0, 1]])
+            if rng.random() < 0.25:  # The pen lands a little beside the stroke.
+                points = np.vstack([points[0] + rng.normal((-0.04, 0), 0.03), points])
+            return [smooth(points)]
         glyph = self.writer(digit, rng)
         if isinstance(glyph, list):
-            height = np.ptp(np.concatenate(glyph), axis=0).max() or 1
             hand = Hand(slant=rng.normal(0, 0.09), sloppiness=self.sloppiness)
-            bent = hand.bend([stroke / height for stroke in glyph], rng)
+            bent = hand.rewrite(glyph, rng)
             return hurried(bent, self.haste, rng) if self.haste else bent
         glyph = _bent(glyph, self.sloppiness, rng)
         if self.retraces:
@@ -112,7 +115,7 @@ class Handwriting:
         else:
             hand = Hand(slant=rng.normal(0.05, 0.12), sloppiness=0.006 if symbol in ".,:" else 0.02)
             strokes = hand.write(_parsed(any_of(mark.shapes, rng)), rng)
-        pen = max(self.pen * rng.uniform(1, 1.5), 0.06) if symbol in ".:" else self.pen
+        pen = max(self.pen * rng.uniform(1, 1.6), 0.075) if symbol in ".:" else self.pen
         return drawn(strokes, rng.uniform(*mark.size) * HEIGHT, pen)
 
 

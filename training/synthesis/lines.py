@@ -11,13 +11,15 @@ from inkwise.model.ink.grey import Grey, square
 from inkwise.model.reading.alphabet import LETTERS, is_numeral
 from inkwise.model.reading.geometry import Box
 from inkwise.training.synthesis import pen_marks, printing
+from inkwise.training.synthesis.hands import any_of
 from inkwise.training.synthesis.lettering import HEIGHT, Handwriting
 from inkwise.training.synthesis.pen_marks import Placed
 from inkwise.training.synthesis.texts import RAISED
 from inkwise.training.synthesis.writing import Writing, ink_box
 
 MARGIN = 44  # The strip has this many pixels around the digits.
-NIB = np.eye(3, dtype=np.uint8)  # A broad nib makes strokes thick one way and thin the other.
+# A broad or a springy nib makes strokes thick one way and thin the other.
+NIBS = (square(2), square(3), np.eye(3, dtype=np.uint8), np.ones((1, 4), np.uint8))
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,15 @@ class Habits:
         quirk = rng.uniform(0.05, 0.2) * (rng.random() < 0.4)
         sizes = np.exp(quirk * rng.normal([0, 0, 0, 0, 0.5, 0.5, 0.3, 0.5, 0.3, 0.5]))
         sizes[0] *= rng.uniform(0.45, 0.95) if rng.random() < 0.4 else 1
-        sizes[1] *= rng.uniform(1, 1.4) if rng.random() < 0.25 else 1
+        sizes[1] *= rng.uniform(1, 1.45) if rng.random() < 0.28 else 1
         drops = 0.6 * quirk * rng.normal([0, 0, 0, 0.3, 0.3, 0.3, -1, 1, -0.3, 1], 0.7)
         return cls(
-            spacing=rng.choice(spacings, p=(0.26, 0.59, 0.15)),
+            spacing=rng.choice(spacings, p=(0.22, 0.62, 0.16)),
             unevenness=rng.uniform(0.02, 0.14),
-            slant=rng.normal(0.06, 0.16) if rng.random() < 0.82 else rng.uniform(0.3, 0.7),
+            slant=rng.normal(0.06, 0.16) if rng.random() < 0.86 else rng.uniform(0.25, 0.6),
             drift=rng.normal(-0.005, 0.025 if rng.random() < 0.9 else 0.08),
             shrinking=rng.uniform(-0.02, 0.08) * (rng.random() < 0.3),
-            airiness=rng.uniform(0.1, 0.75) * (rng.random() < 0.35),
+            airiness=rng.uniform(0.1, 0.85) * (rng.random() < 0.35),
             sizes=tuple(sizes),
             drops=tuple(drops),
         )
@@ -59,6 +61,8 @@ def write_line(text: str, hand: Handwriting, rng: Generator, in_comb: bool = Fal
     if hand.is_rigid:
         text = "".join("1" if s.isdigit() and rng.random() < 0.25 else s for s in text)
         habits = replace(habits, slant=habits.slant * (rng.random() < 0.5))
+    if rng.random() < 0.08:  # Only its shapes then tell a careful hand from print.
+        habits = Habits(rng.uniform(0.1, 0.9), slant=rng.normal(0, 0.05))
     if in_comb:
         habits = Habits(0, habits.unevenness / 2, habits.slant / 2, pitch=rng.uniform(0.95, 1.9))
     strip = np.zeros((2 * MARGIN + HEIGHT, (3 * len(text) + 6) * HEIGHT), np.uint8)
@@ -79,8 +83,8 @@ def write_line(text: str, hand: Handwriting, rng: Generator, in_comb: bool = Fal
     elif rng.random() < 0.02:
         pen_marks.strike_out(strip, box, hand.pen, rng)
         writing = replace(writing, symbols=LETTERS, centres=np.array([np.nan]))
-    if hand.pen < 0.11 and rng.random() < 0.25:  # A broad pen closes small loops and narrow gaps.
-        strip = cv2.dilate(strip, (square(2), square(3), NIB, NIB[::-1].copy())[rng.integers(4)])
+    if hand.pen < 0.1 and rng.random() < 0.25:  # A broad pen closes small loops and narrow gaps.
+        strip = cv2.dilate(strip, any_of(NIBS, rng))
     return replace(writing, ink=strip, spacing=habits.spacing)
 
 

@@ -84,14 +84,17 @@ def add_pen_marks(strip: Grey, placed: list[Placed], pen: float, rng: Generator)
             cv2.circle(strip, skip.ink_near((rng.random(), rng.random())).tolist(), 2, 0, -1)
 
 
-def encircle(strip: Grey, box: Box, pen: float, rng: Generator) -> None:
+def ring(box: Box, height: float, rng: Generator) -> np.ndarray:
+    """Return the path of a ring drawn by hand around some writing of this height."""
     turns = rng.uniform(0, 7) + np.linspace(0, rng.uniform(5.6, 7.4), 12)
-    radii = np.array([0.58 * box.width, box.height / 2]) + HEIGHT * rng.uniform(0.12, 0.7)
+    radii = np.array([0.58 * box.width, box.height / 2]) + height * rng.uniform(0.12, 0.85)
     radii[0] = max(radii[0], radii[1] * rng.uniform(0.7, 1.1))
-    ring = np.column_stack([np.cos(turns), np.sin(turns)]) * radii
-    _draw(
-        strip, [list(box.to_page(ring + rng.normal(0, 1, (12, 2)) + rng.normal(0, 2, 2)))], pen, rng
-    )
+    strays = height * (rng.normal(0, rng.uniform(0, 0.035), (12, 2)) + rng.normal(0, 0.05, 2))
+    return smooth(box.to_page(np.column_stack([np.cos(turns), np.sin(turns)]) * radii + strays))
+
+
+def encircle(strip: Grey, box: Box, pen: float, rng: Generator) -> None:
+    _draw(strip, [list(ring(box, HEIGHT, rng))], pen, rng)
 
 
 def strike_out(strip: Grey, box: Box, pen: float, rng: Generator) -> None:

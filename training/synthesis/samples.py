@@ -13,11 +13,17 @@ from inkwise.training.synthesis import media, printing, scribbles
 from inkwise.training.synthesis.glyphs import Hand, parse, pick
 
 PRINTED_SHARE = 0.12
-MINUS = parse("0,52 22,51 45,50")
+MARKS = {"-": parse("0,52 22,51 45,50"), ".": parse("0,94 3,96")}
 
 
 def synthesise(rng: Generator, refusals: bool, fonts: Path | None = None) -> tuple[Ink, int]:
-    """A digit or, with `refusals`, sometimes a non-digit or a number; and its class."""
+    """Return what `any_writing` does, drawn, scanned or photographed."""
+    writing, label = any_writing(rng, refusals, fonts)
+    return media.in_any_medium(writing, rng), label
+
+
+def any_writing(rng: Generator, refusals: bool, fonts: Path | None) -> tuple[Grey, int]:
+    """Return a digit or, with `refusals`, sometimes a non-digit or a number; and its class."""
     kind = rng.random() if refusals else 0
     is_printed = rng.random() < PRINTED_SHARE
     if kind < 0.56:
@@ -32,7 +38,7 @@ def synthesise(rng: Generator, refusals: bool, fonts: Path | None = None) -> tup
     else:
         label = SEVERAL_DIGITS
         writing = _write(_number(rng), is_printed, fonts, rng)
-    return media.in_any_medium(writing, rng), label
+    return writing, label
 
 
 def side_by_side(left: Grey, right: Grey, rng: Generator) -> Grey:
@@ -50,7 +56,7 @@ def side_by_side(left: Grey, right: Grey, rng: Generator) -> Grey:
 
 def _number(rng: Generator) -> str:
     digits = "".join(map(str, rng.integers(10, size=rng.choice([2, 2, 2, 2, 3, 3, 4, 6]))))
-    return f"-{digits[0]}" if rng.random() < 0.22 else digits
+    return rng.choice(list(MARKS)) + digits[0] if rng.random() < 0.4 else digits
 
 
 def _write(text: str, is_printed: bool, fonts: Path | None, rng: Generator) -> Grey:
@@ -59,9 +65,9 @@ def _write(text: str, is_printed: bool, fonts: Path | None, rng: Generator) -> G
     hand, end = Hand.random(rng), 0.0
     strokes: Strokes = []
     for character in text:
-        glyph = hand.write(MINUS if character == "-" else pick(rng, "digits", character), rng)
+        glyph = hand.write(MARKS.get(character) or pick(rng, "digits", character), rng)
         across = np.concatenate(glyph)[:, 0]
-        is_thin = character in "1-" or text[0] in "1-"
+        is_thin = character in "1-" or text[0] in "1-."
         shift = end - across.min() + rng.uniform(0.16 if is_thin else -0.02, 0.5)
         offset = np.array([shift, rng.normal(0, 0.06)])
         strokes += [stroke + offset for stroke in glyph]

@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from inkwise.model.reading.alphabet import LETTERS
 from inkwise.training.synthesis import scribbles, texts
+from inkwise.training.synthesis.glyphs import Hand
 from inkwise.training.synthesis.hands import Hands, any_of, from_any_set
 from inkwise.training.synthesis.lettering import HEIGHT, Handwriting, drawn
 from inkwise.training.synthesis.lines import typeset, write_line
@@ -28,6 +29,7 @@ TEXTS: dict[Kind, Callable[[Generator], str]] = {
     "mark": lambda rng: texts.one_of({"-": 7, "(": 2, ")": 2, "+": 2, "*": 2, "=": 1, "#": 1}, rng),
 }
 REAL_SHARES: dict[Kind, float] = {"measurement": 0.35, "number": 0.08}
+FRACTION_SHARE = 0.04
 REMEMBERED = 400
 
 
@@ -56,7 +58,7 @@ class Scribe:
         hand = Handwriting.random(hands, rng)
         if kind == "word" and rng.random() < 0.85:
             return self._word_or_doodle(hand.pen)
-        if kind in ("number", "score") and rng.random() < 0.03:
+        if kind in ("number", "score") and rng.random() < FRACTION_SHARE:
             over, under = rng.integers(1, 10, 2).tolist()
             symbols = "½" if (over, under) == (1, 2) else f"{over}/{under}"
             return Writing.whole(hand.fraction(over, under, 0.8, True, rng), symbols)
@@ -69,7 +71,8 @@ class Scribe:
             return replace(word, is_printed=False)
         is_real = hands.others and rng.random() < 0.88
         strokes = from_any_set(hands.others, rng) if is_real else scribbles.non_digit(rng)
+        strokes = Hand.random(rng).rewrite(strokes, rng)
         wide, high = np.ptp(np.concatenate(strokes), axis=0) + 1e-6
-        ink = drawn(strokes, HEIGHT * np.clip(wide / high, 1, 7), 0.75 * pen)
+        ink = drawn(strokes, HEIGHT * np.clip(wide / high, 1, 7), rng.uniform(0.6, 1.1) * pen)
         writing = Writing.whole(ink, LETTERS)
         return replace(writing, box=replace(writing.box, height=max(writing.box.height, HEIGHT)))

@@ -44,7 +44,7 @@ def digits(count: int | np.integer, rng: Generator) -> str:
 
 
 def digit(rng: Generator) -> str:
-    return "1" if rng.random() < 0.08 else digits(1, rng)
+    return "1" if rng.random() < 0.12 else digits(1, rng)
 
 
 def score(rng: Generator) -> str:
@@ -98,8 +98,19 @@ def formatted(rng: Generator) -> str:
 
 def slender(rng: Generator) -> str:
     """Return a short number that begins or ends with so little ink that a box may leave it out."""
-    forms = {".d": 3, ".dd": 2, ".1": 1, "-d": 2, "-1": 1, "-ddd": 2, "(dd)": 2, "(ddd)": 2}
-    forms |= {"1": 3, "11": 1, "1d": 3, "1dd": 3, "d1": 2, "dd1": 2, "1dddd": 2, "d/d": 2, "dd-": 1}
+    forms = {".d": 5, ".dd": 3, ".1": 1, "-d": 2, "-1": 1, "-ddd": 2, "(dd)": 2, "(ddd)": 2}
+    forms |= {
+        "1": 4,
+        "11": 1,
+        "10": 1,
+        "1d": 3,
+        "1dd": 3,
+        "d1": 2,
+        "dd1": 2,
+        "1dddd": 2,
+        "d/d": 2,
+        "dd-": 1,
+    }
     return _filled(one_of(forms, rng), rng)
 
 
@@ -118,7 +129,7 @@ def plain(rng: Generator) -> str:
 def any_number(rng: Generator) -> str:
     kinds: dict[Callable[[Generator], str], float] = {
         **{plain: 30, amount: 22, measurement: 12, formatted: 24},
-        **{date: 8, score: 4, slender: 14, labelled: 3},
+        **{date: 8, score: 4, slender: 17, labelled: 3},
     }
     return one_of(kinds, rng)(rng)
 

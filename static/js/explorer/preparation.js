@@ -7,8 +7,9 @@ import { detailFeed } from "./detail.js";
 /** @type {Record<string, string>} */
 const PURPOSES = {
   picture: "As it arrived, in grey.",
-  "paper removed": "Only what stands out from the paper stays, whatever the light.",
-  "lines removed": "Ruled lines, squares and boxes are taken out.",
+  "paper removed": "Only what stands out from the paper stays.",
+  "ink found": "A network marks the writing, and leaves out lines, shadows and the desk.",
+  "close-up": "It looks again at the place where it saw writing.",
   cropped: "Stray marks go, and the rest is cut out.",
   centred: "Thin strokes are widened; all is scaled and centred.",
 };

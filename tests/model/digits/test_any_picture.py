@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageChops, ImageDraw, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
-from tests.pictures import STROKES, drawn, photographed, saved
+from tests.pictures import STROKES, drawn, photographed, saved, strokes_of
 
 
 def tight(image):
@@ -41,6 +41,23 @@ def on_desk(image, desk):
     return ImageOps.expand(image, 90, desk)
 
 
+def ringed(image):
+    ImageDraw.Draw(image).ellipse((35, 30, 245, 250), outline=0, width=5)
+    return image
+
+
+def bent(image):
+    columns = [np.roll(c, round(x**2 / 9000)) for x, c in enumerate(np.asarray(image).T, -200)]
+    return Image.fromarray(np.transpose(columns))
+
+
+def on_wood(image):
+    rows = np.arange(image.height + 300)[:, None] + np.arange(image.width + 400) / 9
+    desk = Image.fromarray((90 + 25 * np.sin(rows / 3 + 3 * np.sin(rows / 17))).astype(np.uint8))
+    desk.paste(image, (170, 120))
+    return desk
+
+
 PICTURES = {
     "clean": drawn,
     "tiny in a corner": lambda d: drawn(d, (900, 700), height=28, at=(860, 8), pen=3),
@@ -68,6 +85,11 @@ PICTURES = {
     "form's box, photographed": lambda d: photographed(boxed(drawn(d, height=150, pen=8))),
     "box at the edge": lambda d: boxed(drawn(d, height=150, pen=8), inset=1),
     "form's blank": lambda d: marked(drawn(d, (600, 280), 120, pen=6), (40, 212, 560, 212)),
+    "bent lines": lambda d: photographed(bent(ruled(drawn(d, (500, 400), pen=6), 45, True))),
+    "taller than the lines": lambda d: photographed(ruled(drawn(d, (400, 500), 380, pen=5), 40)),
+    "in a ring": lambda d: ringed(drawn(d, height=110, pen=7)),
+    "in a ring, photographed": lambda d: photographed(ringed(drawn(d, height=110, pen=7))),
+    "sheet on wood": lambda d: photographed(on_wood(drawn(d, height=120, pen=6))),
     "shadow": lambda d: photographed(drawn(d, pen=8, ink=50), shadow=0.55),
     "small sheet on a desk": lambda d: photographed(
         ImageOps.expand(drawn(d), (80, 60, 500, 400), 55)
@@ -161,6 +183,7 @@ EMPTY = {
     "lined": photographed(ruled(WHITE, 50), shadow=0.3),
     "squared": photographed(ruled(WHITE, 40, squared=True, tilt=6)),
     "dust": marked(WHITE, (300, 200, 303, 200), pen=3),
+    "showing through": photographed(drawn(3, ink=248).filter(ImageFilter.BoxBlur(4)), noise=2),
     "on a desk": photographed(on_desk(WHITE, 60)),
 }
 
@@ -179,7 +202,20 @@ def test_two_digits_are_several(shipped, pair, pitch):
     assert shipped("cnn").predict(drawn(strokes, (500, 280), 140, pen=9)).status == "several_digits"
 
 
+@pytest.mark.parametrize("pair", ["10", "17", "71", "48"])
+def test_two_digits_in_a_notebook_are_several(shipped, pair):
+    photo = photographed(ruled(drawn(strokes_of(pair, 130), (600, 450), 140, pen=6), 60))
+    assert shipped("cnn").predict(photo).status == "several_digits"
+
+
 @pytest.mark.parametrize("digit", range(10))
-def test_a_minus_is_never_dropped(shipped, digit):
-    strokes = [[[-55, 52], [-18, 52]], *STROKES[digit]]
-    assert shipped("cnn").predict(drawn(strokes, pen=9)).status != "ok"
+@pytest.mark.parametrize("sign", "-.")
+@pytest.mark.parametrize("medium", [Image.Image.copy, photographed])
+def test_a_minus_or_a_point_is_never_dropped(shipped, digit, sign, medium):
+    picture = medium(drawn(strokes_of(f"{sign}{digit}"), height=150, pen=9))
+    assert shipped("cnn").predict(picture).status != "ok"
+
+
+def test_a_drawing_needs_no_segmenter(shipped, monkeypatch):
+    monkeypatch.delattr("inkwise.model.digits.preparation.segment")
+    assert [shipped("cnn").predict(drawn(digit)).digit for digit in range(10)] == [*range(10)]

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,12 +7,13 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from inkwise.model import BadInput, Ink
-from inkwise.model.digits.normaliser import Normaliser
+from inkwise.model.digits import preparation
 from inkwise.model.errors import TooLarge
 from inkwise.model.limits import Limits
+from inkwise.model.normaliser import Normaliser
 from tests.pictures import STROKES, drawn
 
-normalise = Normaliser()
+normalise = partial(preparation.normalise, settings=Normaliser())
 
 
 @given(scale=st.floats(1e-6, 1e9), shift=st.floats(-1e3, 1e3), digit=st.integers(0, 9))

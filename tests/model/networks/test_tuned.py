@@ -8,12 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jax.test_util import check_grads
 
-from inkwise.model.digits.normaliser import Normaliser
+from inkwise.model.digits.preparation import normalise
 from inkwise.model.ink import Ink
 from inkwise.model.networks import plain, tuned
 from inkwise.model.networks.layers.feedforward import Conv
 from inkwise.model.networks.network import Network
 from inkwise.model.networks.spec import NetworkSpec
+from inkwise.model.normaliser import Normaliser
 from inkwise.training.engine.initialise import initial_weights
 from tests.networks import EVERY_KIND
 from tests.pictures import STROKES
@@ -72,7 +73,9 @@ def test_own_gradients_equal_finite_differences(function, shapes):
 @pytest.fixture(scope="module")
 def ink():
     """Real strokes on blank paper, where most of a pooling's windows are ties."""
-    digits = [Normaliser(size=16)(Ink.from_strokes(strokes)) for strokes in STROKES.values()]
+    digits = [
+        normalise(Ink.from_strokes(strokes), Normaliser(size=16)) for strokes in STROKES.values()
+    ]
     return np.float32(digits) / 255
 
 

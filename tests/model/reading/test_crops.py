@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkwise.model.digits.normaliser import Normaliser
+from inkwise.model.normaliser import Normaliser
 from inkwise.model.reading.crops import MARGIN, WIDENING, crop
 from inkwise.model.reading.geometry import Box
 

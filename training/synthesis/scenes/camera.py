@@ -48,8 +48,8 @@ def _photographed(canvas: Canvas, height: float, rng: Generator) -> Grey:
     if rng.random() < 0.6:  # The pressure on the pen varies.
         pressure = mottle(shape, int(np.clip(max(shape) / height * rng.uniform(1, 4), 3, 90)), rng)
         pen *= (0.88 + rng.uniform(0.05, 0.2) * pressure).clip(0.4, 1)
-    if rng.random() < (0.4 if len(canvas.entries) < 3 else 0.12):
-        strength = canvas.ink * rng.uniform(0.2, 0.62) ** 2
+    if rng.random() < canvas.pattern_chance:
+        strength = canvas.ink * rng.uniform(0.15, 0.52) ** 2
         behind = np.maximum(behind, paper.pattern(shape, height, rng) * strength)
     if rng.random() < 0.15:  # The back of the sheet shows through.
         back = np.roll(np.maximum(pen, behind)[:, ::-1], int(height * rng.uniform(0.4, 2)), axis=0)
@@ -62,21 +62,24 @@ def _photographed(canvas: Canvas, height: float, rng: Generator) -> Grey:
     light = brightness * (1 + rng.uniform(0, 0.07) * mottle(shape, 3, rng))
     if min(shape) > 2.5 * height or rng.random() < 0.2:
         light *= shadow(shape, rng)
-    blur = 0.3 + min(height, 40) * rng.uniform(0, 0.045) * rng.uniform(0.2, 1)
+    if rng.random() < 0.2:  # Paper that was folded or crumpled is shaded in patches.
+        folds = mottle(shape, int(np.clip(max(shape) / height * rng.uniform(0.3, 1), 3, 20)), rng)
+        light *= 1 - canvas.ink * rng.uniform(0.02, 0.1) * np.abs(folds)
+    blur = 0.3 + min(height, 40) * rng.uniform(0, 0.04) * rng.uniform(0.2, 1)
     photo = cv2.GaussianBlur((reflected * light).astype(np.float32), (0, 0), blur)
     if rng.random() < 0.25:  # Phones sharpen, which leaves a halo.
         photo += rng.uniform(0.3, 1.5) * (photo - cv2.GaussianBlur(photo, (0, 0), 2 * blur + 0.5))
     grain = rng.standard_normal(shape, np.float32)
     if rng.random() < 0.4:
         grain = 2 * cv2.GaussianBlur(grain, (0, 0), rng.uniform(0.6, 1.5))
-    photo += grain * brightness * canvas.ink * 0.06 * rng.random() ** 2
-    if canvas.ink > 0.3 and rng.random() < 0.07:  # It is underexposed, or a hairline from afar.
-        photo = (photo - brightness) * rng.uniform(0.15, 0.5) + rng.uniform(70, 250)
+    photo += grain * brightness * canvas.ink * 0.05 * rng.random() ** 2
+    if canvas.ink > 0.45 and rng.random() < 0.07:  # It is underexposed, or a hairline from afar.
+        photo = (photo - brightness) * rng.uniform(0.2, 0.55) + rng.uniform(70, 250)
     return photo.clip(0, 255).astype(np.uint8)
 
 
 def _stored(picture: Grey, canvas: Canvas, height: float, rng: Generator) -> Grey:
-    is_bold = height > 22 and canvas.ink > 0.5 and not canvas.band.any()
+    is_bold = height > 26 and canvas.ink > 0.5 and not canvas.band.any()
     weights = {
         "as it is": 35,
         "jpeg": 45,
@@ -85,7 +88,10 @@ def _stored(picture: Grey, canvas: Canvas, height: float, rng: Generator) -> Gre
     }
     match one_of(weights, rng):
         case "jpeg":
-            quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 90))]
+            quality = [
+                cv2.IMWRITE_JPEG_QUALITY,
+                int(rng.integers(25 if canvas.ink > 0.45 else 60, 90)),
+            ]
             return cv2.imdecode(cv2.imencode(".jpg", picture, quality)[1], cv2.IMREAD_GRAYSCALE)
         case "threshold" if canvas.pen.any():
             contrast = float(np.median(picture)) - float(
@@ -93,7 +99,7 @@ def _stored(picture: Grey, canvas: Canvas, height: float, rng: Generator) -> Gre
             )
             how = cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, int(1.5 * height) | 1
             return cv2.adaptiveThreshold(
-                picture, 255, *how, max(3, contrast * rng.uniform(0.08, 0.35))
+                picture, 255, *how, max(3, contrast * rng.uniform(0.06, 0.28))
             )
         case "dither":
             bright = cv2.convertScaleAbs(

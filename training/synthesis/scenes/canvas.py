@@ -45,6 +45,7 @@ class Canvas:
         self.rulings = np.zeros((*shape, 2), np.uint8)
         self.entries: list[Entry] = []
         self.ink = rng.uniform(0.45, 1) if rng.random() < 0.82 else rng.uniform(0.14, 0.45)
+        self.pattern_chance = 0.12  # So often the paper has a pattern, as a cheque has.
         self.print_ink = rng.uniform(0.5, 1)
 
     def to_picture(self, points: object) -> np.ndarray:

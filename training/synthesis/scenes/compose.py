@@ -27,7 +27,7 @@ def page(scribe: Scribe, shape: tuple[int, int], height: float, rng: Generator) 
 def field(scribe: Scribe, height: float, rng: Generator) -> Scene:
     """Return a picture of one entry: a drawing, or what a form reader cuts out."""
     canvas = layouts.field(scribe, height, rng)
-    is_on_screen = not canvas.print.any() and rng.random() < 0.6
+    is_on_screen = not canvas.print.any() and rng.random() < 0.65
     while not is_on_screen and rng.random() < 0.3:
         clutter.soil(canvas, height, rng)
     return capture(canvas, height, is_on_screen, rng)

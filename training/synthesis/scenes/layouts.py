@@ -20,7 +20,7 @@ CELL_WIDTHS: dict[Kind, tuple[float, float]] = {
     "measurement": (2.6, 6),
     "number": (5, 9),
 }
-EMPTY_COMB_SHARE = 0.25
+EMPTY_COMB_SHARE, BLANK_SHARE = 0.25, 0.05
 MIXES: list[dict[Kind, float]] = [
     {"number": 10, "comb": 0.9, "mark": 0.5},
     {"number": 5, "measurement": 3, "score": 2, "word": 3, "mark": 0.5, "comb": 0.5},
@@ -45,7 +45,7 @@ def table(canvas: Canvas, scribe: Scribe, height: float, rng: Generator) -> None
     level = replace(ruling, dash=max(3, height * 0.25)) if rng.random() < 0.1 else ruling
     filled = rng.uniform(0.15, 1.4)
     printed_share = one_of({0: 5, 0.3: 3, 0.8: 1}, rng)
-    has_labels, type_height = rng.random() < 0.3, min(height * rng.uniform(0.5, 1), 0.7 * pitch)
+    has_labels, type_height = rng.random() < 0.3, min(height * rng.uniform(0.5, 1.25), 0.75 * pitch)
     for top, bottom in pairwise(rows):
         is_heading = rng.random() < printed_share
         if rng.random() < (0.25 if is_heading else 0.01) and pitch > 1.4 * height:
@@ -80,9 +80,12 @@ def lines(canvas: Canvas, scribe: Scribe, height: float, rng: Generator) -> None
     pitch = height * one_of({rng.uniform(0.85, 1.3): 2, rng.uniform(1.3, 3.4): 5}, rng)
     y = rng.uniform(0, min(pitch + height, canvas.height))
     paper.rule(canvas, height, pitch, y + height * rng.uniform(0.35, 0.7), rng)
+    if rng.random() < BLANK_SHARE:
+        return
     printed_share = one_of({0: 6, 0.35: 3, 0.9: 1.2}, rng)
     sparseness = one_of({0: 3, 0.25: 2, 0.7: 1.5}, rng)
     variety = 0.35 if pitch > 2 * height and rng.random() < 0.3 else 0.08
+    type_size = min(rng.uniform(0.55, 1.3), 0.85 * pitch / height)  # Size must not give print away.
     indent = rng.uniform(-height, 0.3 * canvas.width)
     right, bottom = canvas.width + 0.0, canvas.height + height / 2
     if rng.random() < 0.3:  # It is a short list or a column, with empty paper around it.
@@ -99,7 +102,7 @@ def lines(canvas: Canvas, scribe: Scribe, height: float, rng: Generator) -> None
             if kind == "comb" and pitch < 1.8 * height:
                 continue
             writing = scribe.write(kind, is_printed)
-            size = height * (0.75 if is_printed else np.exp(rng.normal(0, variety)))
+            size = height * (type_size if is_printed else np.exp(rng.normal(0, variety)))
             x += _gap(last, writing, rng) * max(size, height)
             width = writing.aspect * size
             centre = (
@@ -120,18 +123,19 @@ def field(scribe: Scribe, height: float, rng: Generator) -> Canvas:
     """Return a canvas that one entry all but fills, perhaps with the rims of its neighbours."""
     kinds: dict[Kind, float] = {
         **{"number": 44, "amount": 22, "measurement": 24, "score": 4},
-        **{"digit": 4, "word": 6, "comb": 4, "mark": 2},
+        **{"digit": 6, "word": 9, "comb": 4, "mark": 2},
     }
     kind = one_of(kinds, rng)
-    writing = scribe.write(kind, kind != "comb" and rng.random() < 0.05)
+    writing = scribe.write(kind, kind != "comb" and rng.random() < 0.07)
     width, looseness = writing.aspect * height, one_of({0.15: 2, 0.5: 4, 1.1: 3.5}, rng)
     above, below, before, after = height * rng.uniform(-0.04, looseness * np.array([1, 1, 1.6, 2]))
     shape = max(4, round(above + height + below)), max(4, round(before + width + after))
     canvas = Canvas(shape, rng.normal(0, 0.015), rng)
+    canvas.pattern_chance = 0.4
     x, y = before + width / 2, above + height / 2
-    if rng.random() > 0.04:
+    if rng.random() > 0.05:
         _put_with_comb(canvas, writing, (x, y), height, rng)
-    if rng.random() < 0.35:
+    if rng.random() < 0.43:
         return canvas
     if rng.random() < 0.17:
         paper.rule(canvas, height, height * rng.uniform(1.2, 2), y + height / 2, rng)

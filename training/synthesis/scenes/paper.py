@@ -19,7 +19,7 @@ def rule(canvas: Canvas, height: float, pitch: float, baseline: float, rng: Gene
         return
     if style != "lined" or rng.random() < 0.25:
         pitch = max(4, height * np.exp(rng.uniform(np.log(0.3), np.log(1.6))))
-    shade = canvas.ink * rng.uniform(0.12, 0.75)
+    shade = canvas.ink * rng.uniform(0.1, 0.75 if pitch > height / 2 else 0.45)
     ruling = Ruling(shade, height * rng.uniform(0.02, 0.07), is_grid=False)
     spare = 0.2 * max(canvas.width, canvas.height)
     rows = np.arange(baseline - pitch * ((baseline + spare) // pitch), canvas.height + spare, pitch)
@@ -36,13 +36,33 @@ def rule(canvas: Canvas, height: float, pitch: float, baseline: float, rng: Gene
         canvas.rule((x, -spare), (x, canvas.height + spare), ruling)
 
 
+def exercise_book(canvas: Canvas, height: float, rng: Generator) -> None:
+    """Print lines or squares as they look from close by: bent, and every few of them heavier."""
+    width = height * np.exp(rng.uniform(np.log(0.012), np.log(0.08)))
+    # A fine pen may leave less on the paper than the printer did.
+    shade = float(canvas.pen.max() or 200 * canvas.ink) / 255 * rng.uniform(0.15, 1.1)
+    wobble = height * rng.uniform(0, 0.03) * (rng.random() < 0.5)
+    heavy = Ruling(min(1, shade), width, wobble=wobble, is_grid=False)
+    light = replace(heavy, shade=heavy.shade * rng.uniform(0.3, 0.8), width=0.7 * width)
+    pitch = max(4, 3 * width, height * np.exp(rng.uniform(np.log(0.12), np.log(1.7))))
+    period, spare = rng.choice([1, 4, 5]), 0.2 * max(canvas.width, canvas.height)
+    has_columns, has_all_columns = rng.random(2) < (0.6, 0.6)
+    for axis, side in enumerate((canvas.height, canvas.width)[: 1 + int(has_columns)]):
+        places = np.arange(-spare - rng.uniform(0, period * pitch), side + spare, pitch)
+        for count, place in enumerate(places):
+            ends = np.array([(-spare, place), (max(canvas.width, canvas.height) + spare, place)])
+            if not (axis and count % period) or has_all_columns:
+                start, end = map(tuple, ends[:, ::-1] if axis else ends)
+                canvas.rule(start, end, light if count % period else heavy)
+
+
 def leader(
     canvas: Canvas, left: float, right: float, y: float, height: float, rng: Generator
 ) -> None:
     """Print the line on which an answer is written."""
     dash = max(3, height * rng.uniform(0.15, 0.4)) * (rng.random() < 0.6)
     ruling = Ruling(
-        canvas.print_ink, height * rng.uniform(0.03, 0.16 if dash else 0.09), dash, is_grid=False
+        canvas.print_ink, height * rng.uniform(0.03, 0.13 if dash else 0.09), dash, is_grid=False
     )
     y += height * rng.uniform(0.35, 0.7)
     canvas.rule((left, y), (right, y), ruling)

@@ -1,0 +1,67 @@
+"""The marks that make up the writing, picked out from stray ones."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inkwise.model.ink.grey import Grey, square
+
+FAINTEST_INK = 12  # Of 255; anything fainter is paper.
+INK_LEVEL = 0.25  # This share of the darkest ink is the edge of a stroke.
+DUST_PIXELS, DUST_SHARE = 10, 1 / 8  # Writing that is smaller than both is dust.
+# A mark belongs if it has this share of the main one's length and of its ink, and lies within
+# this many lengths of the writing: a loose stroke, a second digit, a crumb and a crumb's crumb.
+KINSHIPS = np.array([(0.22, 0.06, 0.6), (0.5, 0.25, 5), (0.12, 0, 0.12), (0, 0, 0.02)])
+POINT_INK, POINT_REACH = 0.008, 0.7  # These are the same for a decimal point before a digit.
+MOST_PIECES = 4  # A broken stroke joins the writing piece by piece.
+
+
+@dataclass(frozen=True)
+class Marks:
+    ink: Grey  # It is light on black, and cut to the marks.
+    corner: tuple[int, int]
+    pixel: float = 1  # One of its pixels spans this many of the picture's.
+
+    def are_dust_in(self, picture: Grey) -> bool:
+        length = self.pixel * max(self.ink.shape)
+        return length < DUST_PIXELS and length <= DUST_SHARE * max(picture.shape)
+
+
+def isolate(darkness: Grey, faintest: int = FAINTEST_INK) -> Marks | None:
+    """Return the marks that belong together, or None if nothing is darker than `faintest`."""
+    darkest = int(darkness.max())
+    if darkest <= faintest:
+        return None
+    _, inked = cv2.threshold(darkness, INK_LEVEL * darkest, 255, cv2.THRESH_BINARY)
+    x, y, width, height = cv2.boundingRect(inked)
+    darkness, inked = (layer[y : y + height, x : x + width] for layer in (darkness, inked))
+    outlines, _ = cv2.findContours(inked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if len(outlines) == 1:
+        return Marks(darkness, (x, y))
+    kept = _belonging(inked, darkness)
+    left, top, width, height = cv2.boundingRect(kept)
+    darkness = cv2.bitwise_and(darkness, cv2.dilate(kept, square(3)))
+    return Marks(darkness[top : top + height, left : left + width], (x + left, y + top))
+
+
+def _belonging(inked: Grey, darkness: Grey) -> Grey:
+    """Return a mask of the heaviest mark, and of those that are akin to it."""
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(inked)
+    left, top, width, height, _ = boxes[1:].T
+    places = np.flatnonzero(inked)
+    mass = np.bincount(labels.ravel()[places], darkness.ravel()[places], count)[1:]
+    right, bottom, length = left + width, top + height, np.maximum(width, height)
+    main = np.argmax(mass * length)
+    least_length, least_mass, reach = KINSHIPS.T[..., None]
+    is_akin = (length > least_length * length[main]) & (mass > least_mass * mass[main])
+    # Without its point, .7 would be taken for 7.
+    is_low = np.abs((top + bottom) / 2 - bottom[main]) < height[main] / 3
+    is_point = is_low & (right < left[main] + width[main] / 3) & (mass > POINT_INK * mass[main])
+    kept = np.arange(len(mass)) == main
+    for _ in range(MOST_PIECES):
+        x0, y0, x1, y1 = left[kept].min(), top[kept].min(), right[kept].max(), bottom[kept].max()
+        gap = np.maximum.reduce([x0 - right, left - x1, y0 - bottom, top - y1])
+        gap = gap / max(x1 - x0, y1 - y0)
+        kept |= (is_akin & (gap < reach)).any(axis=0) | (is_point & (gap < POINT_REACH))
+    return np.append(0, kept * 255).astype(np.uint8)[labels]
