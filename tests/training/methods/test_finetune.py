@@ -2,10 +2,12 @@ import json
 import re
 
 import numpy as np
+import pytest
 
 from inkwise.model import Ink, Recognizer
 from inkwise.model.catalogue import locate
 from inkwise.model.checkpoint import Checkpoint
+from inkwise.training.data.readers import read_samples
 from inkwise.training.evaluation.evaluate import answer_all, evaluation_samples
 from inkwise.training.recipe import load_recipe
 from inkwise.training.synthesis.glyphs import Hand, parse, pick
@@ -83,6 +85,21 @@ def test_swapped_labels_are_reported(tmp_path, capsys):
     assert re.search(
         r"own.jsonl, line \d+ is labelled (7, but looks like 1|1, but looks like 7)", printed
     )
+
+
+@pytest.mark.parametrize("odd", ["mirrored", "swapped"])
+def test_odd_samples_cost_no_ordinary_digits(shipped, data, tmp_path, odd):
+    samples = [s for s in read_samples(data / "mnist", "train")[:600] if s.label in "37"][:80]
+    images = [s.stored[:, :: -1 if odd == "mirrored" else 1] for s in samples]
+    labels = [s.class_id if odd == "mirrored" else 10 - s.class_id for s in samples]
+    np.savez(tmp_path / "own.npz", images=images, labels=labels)
+    start = Checkpoint.load(locate("cnn"))
+    recipe = load_recipe("finetune", start=start.header).with_sources([str(tmp_path / "own.npz")])
+    result = train(recipe, tmp_path / "mine", start=start).header.validation
+    models = shipped("cnn"), Recognizer(tmp_path / "mine")
+    old, new = (a.evaluation for a in answer_all(models, evaluation_samples([str(data / "mnist")])))
+    assert new.error_percent < old.error_percent + 0.1
+    assert odd == "swapped" or result.wrong < result.count / 3
 
 
 def test_it_needs_a_start_and_samples(tmp_path):
