@@ -26,11 +26,9 @@ mkdir -p "$out"/stages/{fonts,type,script}
 )
 
 mnist=(--data "$data/mnist")
-all=("${mnist[@]}" --set "data.fonts=$out/stages/fonts")
-for set in "$data"/train/*; do all+=(--data "$set"); done
+digits=("${mnist[@]}" --set "data.fonts=$out/stages/fonts")
 # A set that is named twice weighs twice.
-weighted=("${all[@]}" "${mnist[@]}" --data "$data/train/scans.zip")
-pens=(--data "$data/train/pendigits.jsonl.gz")
+for set in "$data"/train/* "$data"/train/{pendigits,unipen-digits,scans}.*; do digits+=(--data "$set"); done
 
 train() { # RECIPE NAME OPTIONS..., where KEY=VALUE stands for --set KEY=VALUE
     local recipe=$1 file=$out/$2.safetensors options=()
@@ -41,12 +39,16 @@ train() { # RECIPE NAME OPTIONS..., where KEY=VALUE stands for --set KEY=VALUE
     done
     [[ -e $file ]] || "$inkwise" train "$recipe" --out "$file" --resume "${options[@]}"
 }
-gentle=(augment.scale=0.05 augment.shift=0.8 augment.weight=0.3 loss.smoothing=0.002)
-last=("${weighted[@]}" "${pens[@]}" "${gentle[@]}" data.synthetic_share=0.2 schedule.validations=2
-    optimiser.learning_rate=0.002 augment.rotation=10 augment.shear=0.18 augment.stretch=0.2)
 
-train mlp mlp "${all[@]}"
-train rnn rnn "${all[@]}"
+strokes=("${mnist[@]}" --set "data.fonts=$out/stages/fonts")
+for set in "$data"/train/{pendigits,unipen-digits,unipen-letters,doodles}.*; do strokes+=(--data "$set"); done
+train segmenter stages/segmenter1 "${strokes[@]}"
+train segmenter segmenter --from "$out/stages/segmenter1.safetensors" "${strokes[@]}" \
+    data.seed=1 data.scenes=80000 schedule.epochs=2.5 optimiser.learning_rate=0.002
+
+train cnn cnn "${digits[@]}" data.synthetic_share=0.25 schedule.epochs=16
+train mlp mlp "${digits[@]}"
+train rnn rnn "${digits[@]}"
 train lenet5 lenet5 "${mnist[@]}"
 
 hands=("${mnist[@]}" --set "data.fonts=$out/stages/type" --set "data.handwriting_fonts=$out/stages/script")
@@ -56,8 +58,10 @@ done
 train detector stages/detector1 "${hands[@]}" data.scenes=12000 schedule.epochs=4
 train detector stages/detector2 --from "$out/stages/detector1.safetensors" "${hands[@]}" \
     seed=2 data.seed=2 data.scenes=26000 schedule.epochs=5 optimiser.learning_rate=0.004
-train detector detector --from "$out/stages/detector2.safetensors" "${hands[@]}" \
+train detector stages/detector3 --from "$out/stages/detector2.safetensors" "${hands[@]}" \
     seed=3 data.seed=3 data.scenes=22000 schedule.epochs=4.5 optimiser.learning_rate=0.003
+train detector detector --from "$out/stages/detector3.safetensors" "${hands[@]}" \
+    seed=4 data.seed=4 data.scenes=36000 schedule.epochs=5 optimiser.learning_rate=0.003 schedule.batch_size=12
 
 # The reader starts from an earlier one, which had four hours of composed lines.
 git show 730857c:model/pretrained/number.safetensors >"$out/stages/reader0.safetensors"
@@ -68,16 +72,13 @@ train number stages/reader1 --from "$out/stages/reader0.safetensors" "${lines[@]
     data.lines=130000 schedule.epochs=3 optimiser.learning_rate=0.002
 train number stages/reader2 --from "$out/stages/reader1.safetensors" "${lines[@]}" \
     seed=2 data.seed=2 data.lines=300000 schedule.epochs=3 optimiser.learning_rate=0.002
-train number number --from "$out/stages/reader2.safetensors" "${lines[@]}" \
+train number stages/reader3 --from "$out/stages/reader2.safetensors" "${lines[@]}" \
     seed=3 data.seed=3 data.lines=150000 schedule.epochs=3.2 optimiser.learning_rate=0.0013
+train number stages/reader4 --from "$out/stages/reader3.safetensors" "${lines[@]}" \
+    seed=4 data.seed=4 data.lines=220000 schedule.epochs=4 optimiser.learning_rate=0.003
+train number number --from "$out/stages/reader4.safetensors" "${lines[@]}" \
+    seed=5 data.seed=5 data.lines=340000 schedule.epochs=6 optimiser.learning_rate=0.0022
 
-train cnn stages/first "${all[@]}" schedule.epochs=18
-train cnn stages/second --from "$out/stages/first.safetensors" "${weighted[@]}" "${gentle[@]}" \
-    seed=1 data.synthetic_share=0.13 schedule.epochs=4 schedule.validations=4 \
-    optimiser.learning_rate=0.0015 augment.rotation=7 augment.shear=0.1 augment.stretch=0.1 augment.elastic=0.4
-train cnn cnn --from "$out/stages/second.safetensors" "${last[@]}" seed=2 schedule.epochs=4
-
-train cnn stages/plain "${mnist[@]}"
-train cnn stages/partner --from "$out/stages/plain.safetensors" "${last[@]}" seed=3 schedule.epochs=2.5
-"$inkwise" ensemble "$out"/{cnn,stages/partner,stages/second,rnn}.safetensors "${all[@]}" \
+train resnet stages/resnet "${digits[@]}"
+"$inkwise" ensemble "$out"/{cnn,stages/resnet,rnn}.safetensors "${digits[@]}" \
     --out "$out/ensemble.safetensors" --overwrite
