@@ -58,10 +58,8 @@ done
 train detector stages/detector1 "${hands[@]}" data.scenes=12000 schedule.epochs=4
 train detector stages/detector2 --from "$out/stages/detector1.safetensors" "${hands[@]}" \
     seed=2 data.seed=2 data.scenes=26000 schedule.epochs=5 optimiser.learning_rate=0.004
-train detector stages/detector3 --from "$out/stages/detector2.safetensors" "${hands[@]}" \
+train detector detector --from "$out/stages/detector2.safetensors" "${hands[@]}" \
     seed=3 data.seed=3 data.scenes=22000 schedule.epochs=4.5 optimiser.learning_rate=0.003
-train detector detector --from "$out/stages/detector3.safetensors" "${hands[@]}" \
-    seed=4 data.seed=4 data.scenes=36000 schedule.epochs=5 optimiser.learning_rate=0.003 schedule.batch_size=12
 
 # The reader starts from an earlier one, which had four hours of composed lines.
 git show 730857c:model/pretrained/number.safetensors >"$out/stages/reader0.safetensors"

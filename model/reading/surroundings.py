@@ -87,7 +87,10 @@ def _over_flanks(
     along = np.linspace(-0.5, 0.5, image.shape[1]) * field_of_view(padded, FLANK_VIEW).width
     is_flank = np.abs(along) > box.width / 2
     rows = np.sort(image[:, is_flank], axis=1)[:, is_flank.sum() // 2, None]
-    inked = along[is_flank & ((image - rows).max(axis=0) > INK)]
+    # A ruling that slopes leaves its row, but adds as much to each column of its side.
+    amounts = (image - image.min(axis=0) - INK // 2).clip(0).sum(axis=0)
+    ruled = np.where(along < 0, *(amounts[is_flank & s].min() for s in (along < 0, along > 0)))
+    inked = along[is_flank & ((image - rows).max(axis=0) > INK) & (amounts > 2 * ruled + INK // 2)]
     if not len(inked):
         return None
     # NumPy is slow along short axes, and this is done for every pair of a page's boxes.

@@ -20,7 +20,7 @@ CLOSINGS = {"": 38, "-": 16, ".-": 17, ".": 7, "=": 7, ".=": 4, ",-": 3, "/-": 1
 UNITS = ("kg", "km", "g", "m", "cm", "ml", "h", "x", "R", "A", "k", "am", "pm", "th", "nd")
 HEADINGS = (
     *("Total", "No.", "Q.No.", "Date:", "Name", "Marks", "Score", "Room", "Page", "Qty", "Tel."),
-    *("Sl.", "Roll", "ID", "Bill", "OUT", "IN", "SOLD", "Oil", "is", "to", "so", "of", "a", "b"),
+    *("Sl.", "Roll", "ID", "Bill", "OUT", "IN", "SOLD", "Oil", "is", "to", "so", "of", *"abcde"),
 )
 ENGLISH = "eeeeeeetttttaaaaaoooooiiiiinnnnsssshhhrrrrddlllccuummwffggyppbbvkjxqz"
 

@@ -14,8 +14,8 @@ from inkwise.training.synthesis.glyphs import Hand, parse, pick
 from inkwise.training.train import train
 from tests.support import inkwise
 
-# A 9 with a foot that kicks to the right, like a q.
-ODD_NINE = parse("50,10 28,0 4,16 8,40 34,42 52,12; 44,100; 80,76")
+# A 9 with a long foot to the right.
+ODD_NINE = parse("50,10 28,0 4,16 8,36 34,38 52,12; 20,100; 84,94")
 
 
 def odd_nines(count, seed):
