@@ -65,7 +65,7 @@ train detector detector --from "$out/stages/detector2.safetensors" "${hands[@]}"
 git show 730857c:model/pretrained/number.safetensors >"$out/stages/reader0.safetensors"
 lines=("${hands[@]}" --data "$data/train-lines/logbook.zip" schedule.warm_up=0.01)
 # The threshold was chosen on dev/. About 4% of the logbook's labels are doubtful.
-lines+=(ok_confidence=0.85 ok_error=0.04)
+lines+=(ok_confidence=0.87 ok_error=0.04)
 train number stages/reader1 --from "$out/stages/reader0.safetensors" "${lines[@]}" \
     data.lines=130000 schedule.epochs=3 optimiser.learning_rate=0.002
 train number stages/reader2 --from "$out/stages/reader1.safetensors" "${lines[@]}" \
