@@ -11,7 +11,7 @@ from inkwise.model.networks.graph import Graph, convolve
 from inkwise.model.networks.layers.base import Parameters
 from inkwise.model.networks.spec import Placed
 
-DEVIATIONS = 8  # Outputs are clipped this far above their mean, in the layer's widest map.
+DEVIATIONS = 7  # Outputs are clipped this far above their mean, in the layer's widest map.
 LARGEST_WEIGHT = 63  # With more, the sums of two products would overflow on a CPU without VNNI.
 TINY = 1e-6  # No scale may be zero.
 

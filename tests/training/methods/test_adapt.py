@@ -62,7 +62,7 @@ def test_the_shipped_reader_learns_a_hand_and_reports_the_gain(tmp_path):
     for height in range(30, 80):  # In this hand, the 3 of 4830 looks like an 8.
         written("4880", height=height).save(tmp_path / f"own/4830/{height}.png")
     out = tmp_path / "own.safetensors"
-    settings = ["rehearse.count=100", "schedule.epochs=7", "schedule.validations=1"]
+    settings = ["rehearse.count=100", "schedule.epochs=12", "schedule.validations=1"]
     options = ["--data", tmp_path / "own", *(f"--set={setting}" for setting in settings)]
     run = inkwise("train", "finetune", "--from", "number", "--out", out, *options)
     assert run.returncode == 0, run.stderr
