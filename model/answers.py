@@ -56,6 +56,10 @@ class Calibration(Strict):
         ]
 
 
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return (np.tanh(logits / 2) + 1) / 2  # Unlike exp, tanh cannot overflow.
+
+
 def softmax(logits: np.ndarray) -> np.ndarray:
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)

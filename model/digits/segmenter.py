@@ -7,6 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from inkwise.model.answers import sigmoid
 from inkwise.model.catalogue import SEGMENTER, locate
 from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.digits.marks import Marks, isolate
@@ -63,7 +64,7 @@ def _depth(grey: Grey, window: Window) -> int:
 
 def _ink(grey: Grey, window: Window, size: int) -> Grey:
     logits = depth_to_space(_network()(window.contrast(grey, size)[None])[0])
-    return (127.5 * (1 + np.tanh(logits / 2))).astype(np.uint8)
+    return (255 * sigmoid(logits)).astype(np.uint8)
 
 
 @cache

@@ -10,6 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from inkwise.model.answers import sigmoid
 from inkwise.model.catalogue import DETECTOR, SUFFIX, locate
 from inkwise.model.checkpoint import Checkpoint
 from inkwise.model.errors import BadCheckpoint, InkwiseError
@@ -116,7 +117,7 @@ class Pyramid:
             for cells, pixels in zip(tile, (rows, columns), strict=True)
         )
         own[:] = maps[top:, left:][: own.shape[1], : own.shape[2]].transpose(2, 0, 1)
-        own[: Channel.HEIGHT] = np.tanh(own[: Channel.HEIGHT] / 2) / 2 + 0.5  # This is the sigmoid.
+        own[: Channel.HEIGHT] = sigmoid(own[: Channel.HEIGHT])
 
 
 def _has_only_tall_writing(level: Level) -> bool:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_args
 import numpy as np
 from pydantic import BeforeValidator, PositiveInt
 
+from inkwise.model.answers import sigmoid
 from inkwise.model.schema import Strict
 
 if TYPE_CHECKING:
@@ -119,7 +120,7 @@ class Layer(Strict):
 
 def activate(activation: Activation, x: Array) -> Array:
     if isinstance(x, np.ndarray) and activation in ("tanh", "sigmoid"):  # A replay needs no JAX.
-        return np.tanh(x) if activation == "tanh" else (np.tanh(x / 2) + 1) / 2
+        return np.tanh(x) if activation == "tanh" else sigmoid(x)
     from jax import nn
 
     if activation == "scaled_tanh":
