@@ -26,7 +26,6 @@ from inkwise.app.middleware.load_shedding import LoadShedding
 from inkwise.app.middleware.request_context import RequestContextMiddleware
 from inkwise.app.middleware.shortcut import Shortcut
 from inkwise.app.problems import as_response
-from inkwise.app.processes import stop_with_parent
 from inkwise.app.routes import (
     explain,
     health,
@@ -42,6 +41,7 @@ from inkwise.app.serving.service import Service
 from inkwise.app.settings import Settings, load_settings
 from inkwise.model.errors import InkwiseError
 from inkwise.model.networks.runtime import keep_freed_memory, use_one_core
+from inkwise.model.processes import stop_with_parent
 
 PAGE = Path(static.__file__).parent
 SCREENS = {"/": "index.html", "/sheets": "sheets.html"}

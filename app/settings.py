@@ -8,7 +8,6 @@ from platformdirs import user_data_path
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from inkwise.app.cores import usable_cores
 from inkwise.model.catalogue import (
     DEFAULT_MODEL,
     DEFAULT_READER,
@@ -20,6 +19,7 @@ from inkwise.model.catalogue import (
 from inkwise.model.errors import InkwiseError, UnknownModel, describe
 from inkwise.model.limits import Limits
 from inkwise.model.networks.runtime import DeviceChoice
+from inkwise.model.processes import usable_cores
 
 MOST_DEFAULT_WORKERS = 4
 

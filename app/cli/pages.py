@@ -7,12 +7,11 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 from pathlib import Path
 from typing import TypeVar
 
-from inkwise.app.cores import usable_cores
-from inkwise.app.processes import can_fork, forked_pool
 from inkwise.model.errors import BadInput, InkwiseError
 from inkwise.model.ink import to_ink
 from inkwise.model.ink.document import Page
 from inkwise.model.limits import Limits
+from inkwise.model.processes import can_fork, forked_pool, usable_cores
 
 Answer = TypeVar("Answer")
 

@@ -10,8 +10,6 @@ from pathlib import Path
 
 import cv2
 
-from inkwise.app.cores import usable_cores
-from inkwise.app.processes import can_fork
 from inkwise.model.answers import Prediction
 from inkwise.model.catalogue import locate
 from inkwise.model.checkpoint import Checkpoint
@@ -22,6 +20,7 @@ from inkwise.model.ink.grey import Grey
 from inkwise.model.limits import Limits
 from inkwise.model.networks.runtime import DeviceChoice, keep_freed_memory, use_one_core
 from inkwise.model.normaliser import Normaliser
+from inkwise.model.processes import become_worker, can_fork, usable_cores
 
 CHUNK = 64
 MOST_PROCESSES = 8  # More would outrun the one that runs the network.
@@ -60,6 +59,7 @@ def predict_files(
 
 
 def _start_decoder() -> None:
+    become_worker()
     cv2.setNumThreads(1)
     if hasattr(os, "nice"):
         os.nice(10)  # The process that runs the network is the bottleneck, and goes first.

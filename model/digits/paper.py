@@ -19,7 +19,7 @@ def without_plain_paper(grey: Grey) -> Grey | None:
         return np.zeros_like(grey)
     if max(grey.shape) <= COARSE:
         darkness = cv2.absdiff(grey, darkest if _is_light_on_dark(grey) else lightest)
-        return darkness if (darkness == 0).mean() > COARSE_PAPER else None
+        return darkness if 1 - cv2.countNonZero(darkness) / grey.size > COARSE_PAPER else None
     paper = int(grey[0, 0])
     if min(paper - darkest, lightest - paper) > OVERSHOOT * (lightest - darkest):
         return None
@@ -45,6 +45,8 @@ def is_one_mark(writing: Grey) -> bool:
 
 def _is_light_on_dark(grey: Grey) -> bool:
     """Tell whether a coarse picture is lighter as a whole than at its rim and corners."""
-    rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]).mean()
-    corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]].mean()
-    return bool(grey.mean() > 0.75 * rim + 0.25 * corners)
+    # OpenCV adds up so few pixels several times as fast as NumPy.
+    sides = grey[:1], grey[-1:], grey[:, :1], grey[:, -1:]
+    rim = sum(cv2.sumElems(side)[0] for side in sides) / (2 * sum(grey.shape))
+    corners = sum(grey.item(row, column) for row in (0, -1) for column in (0, -1)) / 4
+    return cv2.mean(grey)[0] > 0.75 * rim + 0.25 * corners

@@ -24,7 +24,10 @@ Note = Callable[[str], None]
 PLACE_SCALE = 1000  # a symbol's centre is stored in thousandths of its line's width
 ROOT = Path(__file__).parents[2]
 # These change no example, except through settings that are in the cache's key already.
-NOT_HASHED = {"model.errors", "model.storage", "training.progress", "training.recipe"}
+NOT_HASHED = {
+    *("model.errors", "model.processes", "model.storage"),
+    *("training.data.blocks", "training.progress", "training.recipe"),
+}
 
 
 @dataclass(frozen=True)

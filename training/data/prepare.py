@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -15,10 +16,11 @@ from inkwise.model.errors import BadInput
 from inkwise.model.ink import Ink
 from inkwise.model.ink.grey import Grey
 from inkwise.model.normaliser import Normaliser
+from inkwise.training.data.blocks import in_blocks
 from inkwise.training.data.examples import Examples, Note, cached, fingerprint
 from inkwise.training.data.readers import read_samples, resolve
 from inkwise.training.data.sample import Sample
-from inkwise.training.progress import console, tracked
+from inkwise.training.progress import console
 from inkwise.training.recipe import Data, Recipe
 from inkwise.training.synthesis import media
 from inkwise.training.synthesis.glyphs import Hand
@@ -27,7 +29,7 @@ from inkwise.training.synthesis.samples import side_by_side, synthesise
 Row = tuple[Grey | None, int, bool]
 
 SYNTHETIC = "synthetic"
-SYNTHETIC_BLOCK = 2_000  # made and cached a block at a time, so that any count reuses them
+BLOCK = 2_000  # Synthetic examples are cached by the block, so that any count reuses them.
 MOST_COPIES = 3
 NUMBER_SHARE = 0.08  # of varied copies, those that get a second digit
 FEWEST_WRITERS = 5
@@ -83,45 +85,61 @@ def _real(source: str, data: Data, normaliser: Normaliser) -> Examples:
         samples = read_samples(path, "train", lambda reason: note(f"Skipped {reason}"))
         is_validation = validation_mask(samples, data.validation_share, rng)
         copies = max(data.varied_share, min(MOST_COPIES, data.top_up_to / len(samples) - 1))
-        rows = varied_rows(samples, is_validation, copies, normaliser, rng, note)
-        return Examples.collect(rows, (normaliser.size,) * 2)
+        return varied_examples(samples, is_validation, copies, normaliser, data.seed, note)
 
     console.print(f"Data: {source}")
     return cached((fingerprint(path), settings), make)
 
 
-def varied_rows(
+def varied_examples(
     samples: list[Sample],
     is_validation: np.ndarray,
     copies: float,
     normaliser: Normaliser,
-    rng: Generator,
+    seed: int,
     note: Note,
-) -> Iterator[Row]:
-    """Yield each sample and, of a training sample, that many copies with other pens and paper."""
-    previous, counts = None, Counter[int]()
-    for place in tracked(rng.permutation(len(samples)).tolist(), "Normalising"):
-        sample, label = samples[place], samples[place].class_id
-        try:
-            image, lifted = sample.normalised(normaliser)
-        except BadInput as error:
-            note(f"Skipped {error}")
-            continue
-        if lifted is None:
-            if label != NOT_A_DIGIT:
-                note(f"Skipped {sample.place}: it is blank.")
-            continue
-        counts[label] += 1
-        yield image, label, is_validation[place]
-        for _ in range(0 if is_validation[place] else int(copies + rng.random())):
-            writing, copy_label = _rewritten(sample, lifted, rng), label
-            if label < DIGITS and previous is not None and rng.random() < NUMBER_SHARE:
-                writing, copy_label = side_by_side(previous, writing, rng), SEVERAL_DIGITS
-            yield normalise(media.in_any_medium(writing, rng), normaliser), copy_label, False
-        if label < DIGITS and copies and not is_validation[place]:
-            previous = _rewritten(sample, lifted, rng)
-    by_label = ", ".join(f"{CLASS_NAMES[label]}: {counts[label]:,}" for label in sorted(counts))
-    note(f"{counts.total():,} samples ({by_label}), of which {is_validation.sum():,} are held back")
+) -> Examples:
+    """Return each sample and, of a training sample, that many copies with other pens and paper."""
+    order = np.random.default_rng([seed, 1]).permutation(len(samples)).tolist()
+
+    def make(block: range) -> tuple[Examples, Counter[int], list[str]]:
+        rng, counts, skipped = np.random.default_rng([seed, 2, block.start]), Counter[int](), []
+        rows: list[Row] = []
+        previous = None
+        for place in order[block.start : block.stop]:
+            sample, label = samples[place], samples[place].class_id
+            try:
+                image, lifted = sample.normalised(normaliser)
+            except BadInput as error:
+                skipped.append(str(error))
+                continue
+            if lifted is None:
+                skipped += [f"{sample.place}: it is blank."] * (label != NOT_A_DIGIT)
+                continue
+            counts[label] += 1
+            rows.append((image, label, is_validation[place]))
+            if copies and not is_validation[place]:
+                for _ in range(int(copies + rng.random())):
+                    ink, copy_label = _copy(sample, lifted, previous, rng)
+                    rows.append((normalise(ink, normaliser), copy_label, False))
+                previous = _rewritten(sample, lifted, rng) if label < DIGITS else previous
+        return Examples.collect(rows, (normaliser.size,) * 2), counts, skipped
+
+    parts, counts, skipped = zip(*in_blocks(make, len(samples), BLOCK, "Normalising"), strict=True)
+    for reason in chain(*skipped):
+        note(f"Skipped {reason}")
+    total = sum(counts, Counter[int]())
+    by_label = ", ".join(f"{CLASS_NAMES[label]}: {total[label]:,}" for label in sorted(total))
+    note(f"{total.total():,} samples ({by_label}), of which {is_validation.sum():,} are held back")
+    return Examples.join(parts)
+
+
+def _copy(sample: Sample, lifted: Grey, previous: Grey | None, rng: Generator) -> tuple[Ink, int]:
+    """Return a sample in another medium, now and then after the previous digit; and its class."""
+    writing, label = _rewritten(sample, lifted, rng), sample.class_id
+    if label < DIGITS and previous is not None and rng.random() < NUMBER_SHARE:
+        writing, label = side_by_side(previous, writing, rng), SEVERAL_DIGITS
+    return media.in_any_medium(writing, rng), label
 
 
 def _rewritten(sample: Sample, lifted: Grey, rng: Generator) -> Grey:
@@ -143,8 +161,8 @@ def validation_mask(samples: list[Sample], share: float, rng: Generator) -> np.n
 def synthetic_blocks(
     count: int, refusals: bool, data: Data, normaliser: Normaliser
 ) -> list[Examples]:
-    def make(block: int, size: int, note: Note) -> Examples:
-        rng = np.random.default_rng([data.seed, block])
+    def make(block: range, note: Note) -> Examples:
+        rng, size = np.random.default_rng([data.seed, block.start // BLOCK]), len(block)
         made: Iterator[tuple[Ink, int]] = (
             synthesise(rng, refusals, data.fonts) for _ in range(size)
         )
@@ -158,7 +176,7 @@ def synthetic_blocks(
         return []
     fonts = fingerprint(data.fonts) if data.fonts and data.fonts.exists() else data.fonts
     settings = (refusals, fonts, data.validation_share, data.seed, normaliser)
-    sizes = [min(SYNTHETIC_BLOCK, count - start) for start in range(0, count, SYNTHETIC_BLOCK)]
     console.print(f"Data: {count:,} synthetic examples")
-    blocks = tracked(list(enumerate(sizes)), "Synthesising blocks")
-    return [cached((block, settings), partial(make, *block)) for block in blocks]
+    return in_blocks(
+        lambda block: cached((block, settings), partial(make, block)), count, BLOCK, "Synthesising"
+    )

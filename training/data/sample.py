@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -72,8 +73,13 @@ class Sample:
 
 def tidy_label(value: object) -> str:
     """Return a label in its plain spelling: " None " is none, and $30,000 is 30,000."""
+    return _tidied(str(value))
+
+
+@lru_cache(1024)
+def _tidied(label: str) -> str:
     # NFKC turns full-width digits into plain ones, but it would also take ½ apart.
-    text = "½".join(unicodedata.normalize("NFKC", part) for part in str(value).split("½"))
+    text = "½".join(unicodedata.normalize("NFKC", part) for part in label.split("½"))
     text = "".join(symbol for symbol in text if unicodedata.category(symbol) != "Sc")
     return SPACE_BY_A_SIGN.sub("", DASH.sub("-", text)).strip().lower()
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inkwise.model.answers import SEVERAL_DIGITS
+from inkwise.training.data.blocks import in_blocks
 from inkwise.training.data.cutting import cut_digits
 from inkwise.training.data.examples import Examples, Note, cached, fingerprint
 from inkwise.training.data.hands import add_glyphs
@@ -15,7 +16,6 @@ from inkwise.training.data.prepare import SYNTHETIC, Split, validation_mask
 from inkwise.training.data.readers import read_samples, resolve
 from inkwise.training.data.real_lines import locate_lines
 from inkwise.training.data.sample import Sample
-from inkwise.training.progress import tracked
 from inkwise.training.recipe import Data
 from inkwise.training.synthesis.hands import Hands
 from inkwise.training.synthesis.printing import fonts_in
@@ -38,14 +38,12 @@ class Sources:
     def compose(self, make: Maker, count: int, block: int, key: object) -> Split:
         """Return `count` examples to train on and more to validate, made and cached in blocks."""
 
+        def one(validates: bool, own: range) -> Examples:
+            rng = np.random.default_rng([self._data.seed, own.start, validates])
+            return cached((own, validates, key, self.key), partial(make, len(own), validates, rng))
+
         def part(count: int, validates: bool) -> Examples:
-            blocks = []
-            for start in tracked(range(0, count, block), "Composing blocks"):
-                size = min(block, count - start)
-                rng = np.random.default_rng([self._data.seed, start, validates])
-                own_key = (start, size, validates, key, self.key)
-                blocks.append(cached(own_key, partial(make, size, validates, rng)))
-            return Examples.join(blocks)
+            return Examples.join(in_blocks(partial(one, validates), count, block, "Composing"))
 
         to_validate = int(np.clip(count * self._data.validation_share, 20, block // 2))
         return Split(part(count, False), part(to_validate, True))

@@ -12,7 +12,7 @@ from inkwise.model.errors import BadInput
 from inkwise.model.networks.engine import Runner, runner
 from inkwise.model.networks.runtime import DeviceChoice
 from inkwise.training.data.examples import Examples
-from inkwise.training.data.prepare import SYNTHETIC, Split, synthetic_blocks, varied_rows
+from inkwise.training.data.prepare import SYNTHETIC, Split, synthetic_blocks, varied_examples
 from inkwise.training.data.readers import read_samples, resolve
 from inkwise.training.data.sample import Sample
 from inkwise.training.progress import console
@@ -59,6 +59,7 @@ class Lesson:
         self._ordinary = Examples.join(
             synthetic_blocks(rehearse.count // 2, False, others, header.normaliser)
         )
+        self._remembered = self._teacher(self._ordinary.images)
         # Where the teacher errs it is not to be followed: that may be the very thing to be taught.
         known = made[self._teacher(made.images).argmax(axis=1) == made.labels]
         rehearsed = known[~known.is_validation]
@@ -75,7 +76,8 @@ class Lesson:
         """Print what was gained and lost, and return as much of the change as does no harm."""
         for share in KEPT_SHARES:
             kept = _between(self._start, taught, share)
-            if self._forgetting(student := runner(kept, self._device)) <= MOST_FORGOTTEN:
+            student = runner(kept, self._device)
+            if self._forgetting(logits := student(self._ordinary.images)) <= MOST_FORGOTTEN:
                 break
         count = int((self._held_back.labels < DIGITS).sum())
         before, after = (_errors(model, self._held_back) for model in (self._teacher, student))
@@ -85,8 +87,8 @@ class Lesson:
             if count
             else NOT_MEASURED
         )
-        total = len(self._ordinary)
-        old, new = (_errors(model, self._ordinary) / total for model in (self._teacher, student))
+        labels, total = self._ordinary.labels, len(self._ordinary)
+        old, new = (np.mean(_digits(own) != labels) for own in (self._remembered, logits))
         console.print(f"Error on {total:,} synthetic digits: {old:.2%} before, {new:.2%} after")
         if share < 1:
             console.print(f"Only {share:.0%} of the change is kept, so that nothing is forgotten")
@@ -96,20 +98,20 @@ class Lesson:
             console.print("Warning: these samples made the model worse, so most was undone.")
         self._show_suspects(always=after > before or share < 1)
         result = Validation(count=count, wrong=after) if count else None
-        return kept.with_results(self._calibration(student), result)
+        return kept.with_results(self._calibration(logits), result)
 
-    def _forgetting(self, student: Runner) -> float:
+    def _forgetting(self, logits: np.ndarray) -> float:
         """Return how much probability the right answer has lost, for the digit that lost most."""
-        images, labels = self._ordinary.images, self._ordinary.labels
+        labels = self._ordinary.labels
         probabilities, rows = self._start.header.calibration.probabilities, np.arange(len(labels))
-        old, new = (probabilities(model(images)[:, :DIGITS]) for model in (self._teacher, student))
+        old, new = (probabilities(own[:, :DIGITS]) for own in (self._remembered, logits))
         lost = (old - new)[rows, labels].clip(0)
         return float((np.bincount(labels, lost) / np.bincount(labels).clip(1)).max())
 
-    def _calibration(self, student: Runner) -> Calibration:
+    def _calibration(self, logits: np.ndarray) -> Calibration:
         """Return the calibration under which the student is as sure as the teacher was."""
-        old, images = self._start.header.calibration, self._ordinary.images[::8]
-        targets, logits = old.probabilities(self._teacher(images)), student(images)
+        old = self._start.header.calibration
+        targets = old.probabilities(self._remembered)
         temperatures = (old.temperature * np.geomspace(0.5, 2, 41)).tolist()
         return min(
             (old.model_copy(update={"temperature": t}) for t in temperatures),
@@ -160,7 +162,11 @@ def _errors(model: Runner, examples: Examples) -> int:
     digits = examples[examples.labels < DIGITS]
     if not len(digits):
         return 0
-    return int((model(digits.images)[:, :DIGITS].argmax(axis=1) != digits.labels).sum())
+    return int((_digits(model(digits.images)) != digits.labels).sum())
+
+
+def _digits(logits: np.ndarray) -> np.ndarray:
+    return logits[:, :DIGITS].argmax(axis=1)
 
 
 def own_samples(recipe: Recipe) -> list[Sample]:
@@ -176,5 +182,5 @@ def _own_examples(samples: list[Sample], recipe: Recipe, wanted: int) -> Example
     share = VALIDATION_SHARE * (len(samples) >= FEWEST_TO_VALIDATE)
     is_validation = rng.permutation(len(samples)) < share * len(samples)
     copies = float(np.clip(wanted / len(samples) - 1, 0, MOST_COPIES))
-    rows = varied_rows(samples, is_validation, copies, recipe.normaliser, rng, console.print)
-    return Examples.collect(rows, recipe.network.input_shape)
+    normaliser, seed = recipe.normaliser, recipe.data.seed
+    return varied_examples(samples, is_validation, copies, normaliser, seed, console.print)

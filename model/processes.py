@@ -1,17 +1,33 @@
-"""Worker processes, which live no longer than their parent."""
+"""Worker processes: how many to start, and how to keep them from outliving their parent."""
 
+import math
 import multiprocessing
+import os
 import signal
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+CGROUP = Path("/sys/fs/cgroup")
+QUOTA_FILES = ("cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")  # of cgroup v2, and v1
+
 _inherited: list[Callable[[Any], Any]] = []  # In a forked worker, it holds the work.
+
+
+def usable_cores() -> int:
+    """Return the number of cores, or a container's CPU quota if that is lower."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    files = [CGROUP / name for name in QUOTA_FILES]
+    match " ".join(file.read_text() for file in files if file.exists()).split():
+        case [quota, period] if quota.isdigit():
+            return min(cores or 1, math.ceil(int(quota) / int(period)))
+    return cores or 1
 
 
 def can_fork() -> bool:
@@ -39,9 +55,14 @@ def stop_with_parent() -> None:
         threading.Thread(target=watch, args=[parent], daemon=True).start()
 
 
-def _inherit(work: Callable[[Any], Any]) -> None:
+def become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     stop_with_parent()
+
+
+def _inherit(work: Callable[[Any], Any]) -> None:
+    become_worker()
     _inherited.append(work)
 
 
