@@ -1,6 +1,7 @@
 """The marks that make up the writing, picked out from stray ones."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
@@ -12,9 +13,11 @@ INK_LEVEL = 0.25  # This share of the darkest ink is the edge of a stroke.
 DUST_PIXELS, DUST_SHARE = 10, 1 / 8  # Writing that is smaller than both is dust.
 # A mark belongs if it has this share of the main one's length and of its ink, and lies within
 # this many lengths of the writing: a loose stroke, a second digit, a crumb and a crumb's crumb.
-KINSHIPS = np.array([(0.22, 0.06, 0.6), (0.5, 0.25, 5), (0.12, 0, 0.12), (0, 0, 0.02)])
+KINSHIPS = np.array([(0.22, 0.06, 0.6), (0.5, 0.15, 5), (0.12, 0, 0.12), (0, 0, 0.02)])
 POINT_INK, POINT_REACH = 0.008, 0.7  # These are the same for a decimal point before a digit.
+MINUS_REACH = 1.2  # A minus is as large as a loose stroke, but may stand further off.
 MOST_PIECES = 4  # A broken stroke joins the writing piece by piece.
+NEIGHBOUR = 0.15  # A neighbour widens the writing by over this share of its length.
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,15 @@ class Marks:
     def are_dust_in(self, picture: Grey) -> bool:
         length = self.pixel * max(self.ink.shape)
         return length < DUST_PIXELS and length <= DUST_SHARE * max(picture.shape)
+
+    def have_more_than(self, others: Self) -> bool:
+        """Tell whether these are wider and in more pieces, as with a sign or a second digit."""
+        growth = self.pixel * self.ink.shape[1] / others.pixel - others.ink.shape[1]
+        return growth > NEIGHBOUR * max(others.ink.shape) and self._pieces() > others._pieces()
+
+    def _pieces(self) -> int:
+        inked = self.ink > INK_LEVEL * int(self.ink.max())
+        return cv2.connectedComponents(inked.view(np.uint8))[0] - 1
 
 
 def isolate(darkness: Grey, faintest: int = FAINTEST_INK) -> Marks | None:
@@ -55,13 +67,16 @@ def _belonging(inked: Grey, darkness: Grey) -> Grey:
     main = np.argmax(mass * length)
     least_length, least_mass, reach = KINSHIPS.T[..., None]
     is_akin = (length > least_length * length[main]) & (mass > least_mass * mass[main])
-    # Without its point, .7 would be taken for 7.
-    is_low = np.abs((top + bottom) / 2 - bottom[main]) < height[main] / 3
-    is_point = is_low & (right < left[main] + width[main] / 3) & (mass > POINT_INK * mass[main])
+    # Without its point or its minus, .7 or -7 would be taken for 7.
+    middle, is_before = (top + bottom) / 2, right < left[main] + width[main] / 3
+    is_low = np.abs(middle - bottom[main]) < height[main] / 3
+    is_point = is_before & is_low & (mass > POINT_INK * mass[main])
+    is_minus = is_before & is_akin[0] & (np.abs(middle - middle[main]) < height[main] / 3)
+    sign_reach = np.select([is_minus, is_point], [MINUS_REACH, POINT_REACH], -np.inf)
     kept = np.arange(len(mass)) == main
     for _ in range(MOST_PIECES):
         x0, y0, x1, y1 = left[kept].min(), top[kept].min(), right[kept].max(), bottom[kept].max()
         gap = np.maximum.reduce([x0 - right, left - x1, y0 - bottom, top - y1])
         gap = gap / max(x1 - x0, y1 - y0)
-        kept |= (is_akin & (gap < reach)).any(axis=0) | (is_point & (gap < POINT_REACH))
+        kept |= (is_akin & (gap < reach)).any(axis=0) | (gap < sign_reach)
     return np.append(0, kept * 255).astype(np.uint8)[labels]

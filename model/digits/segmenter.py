@@ -19,6 +19,7 @@ Observer = Callable[[str, Grey], None]  # It is told the name and the result of 
 
 SURVEYS = (SIDE, 3 * SIDE, 9 * SIDE)  # Where it sees no writing, it looks again with more pixels.
 MOST_ZOOMS = 4
+STEP_BACK = 2  # A last look around is this many times as wide as the close-up.
 WORTH_A_LOOK, SURE = 60, 150  # These are levels of the network's ink, of 255.
 # The network's input has its contrast evened out, so it cannot tell how faint the writing was.
 SHOW_THROUGH = 18  # What stands out by fewer grey levels was rubbed out, or is on the back.
@@ -30,8 +31,9 @@ def segment(grey: Grey, observe: Observer) -> Marks | None:
     whole = Window.whole(grey)
     for size in SURVEYS:
         survey = _ink(grey, whole, size)
-        if found := _zoomed(grey, whole, survey):
-            window, marks = found
+        # Seen closely, any piece of a ruling is a 1, so a fine survey has to be sure to lead on.
+        if (size == SIDE or survey.max() > SURE) and (found := _zoomed(grey, whole, survey)):
+            window, marks = _with_neighbours(grey, *found)
             observe("ink found", survey)
             observe("close-up", window.cut(grey))
             return marks
@@ -53,6 +55,23 @@ def _zoomed(grey: Grey, window: Window, ink: Grey) -> tuple[Window, Marks] | Non
             return (window, replace(marks, pixel=pixel)) if is_writing else None
         window, ink = closer, _ink(grey, closer, SIDE)
     return None
+
+
+def _with_neighbours(grey: Grey, window: Window, marks: Marks) -> tuple[Window, Marks]:
+    """Return the same, or wider writing if a step back shows that the window cut some off.
+
+    A minus, a point or a thin 1 can be too fine for a survey, and then lies outside the close-up.
+    """
+    wider = replace(window, side=STEP_BACK * window.side)
+    if wider.side >= max(grey.shape):  # The survey showed as much detail.
+        return window, marks
+    ink = _ink(grey, wider, SIDE)
+    seen = isolate(ink, SURE)
+    if seen and replace(seen, pixel=wider.side / SIDE).have_more_than(marks):
+        found = _zoomed(grey, wider, ink)
+        if found and found[1].have_more_than(marks):
+            return found
+    return window, marks
 
 
 def _depth(grey: Grey, window: Window) -> int:
