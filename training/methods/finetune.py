@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from inkwise.model.answers import DIGITS, Calibration, Status
+from inkwise.model.answers import DIGITS, SEVERAL_DIGITS, Calibration, Status
 from inkwise.model.checkpoint import Checkpoint, Validation
 from inkwise.model.errors import BadInput
 from inkwise.model.networks.engine import Runner, runner
@@ -23,6 +23,7 @@ VALIDATION_SHARE = 0.2
 MOST_COPIES = 10
 BLEND_SHARE, BLEND_RANGE = 0.4, (0.15, 0.45)
 # No digit may lose more of its probability than this, on average over synthetic samples of it.
+# Nor may the refusal of numbers. That of other ink may, as an odd style often starts as such ink.
 MOST_FORGOTTEN = 0.01
 KEPT_SHARES = (1, 0.8, 0.6, 0.4, 0.2, 0)
 SUSPECT_SHARE, SUSPECTS_SHOWN = 0.1, 12
@@ -60,6 +61,7 @@ class Lesson:
             synthetic_blocks(rehearse.count // 2, False, others, header.normaliser)
         )
         self._remembered = self._teacher(self._ordinary.images)
+        self._numbers = made.images[made.labels == SEVERAL_DIGITS]
         # Where the teacher errs it is not to be followed: that may be the very thing to be taught.
         known = made[self._teacher(made.images).argmax(axis=1) == made.labels]
         rehearsed = known[~known.is_validation]
@@ -77,7 +79,8 @@ class Lesson:
         for share in KEPT_SHARES:
             kept = _between(self._start, taught, share)
             student = runner(kept, self._device)
-            if self._forgetting(logits := student(self._ordinary.images)) <= MOST_FORGOTTEN:
+            logits = student(self._ordinary.images)
+            if max(self._forgetting(logits), self._lost_refusals(student)) <= MOST_FORGOTTEN:
                 break
         count = int((self._held_back.labels < DIGITS).sum())
         before, after = (_errors(model, self._held_back) for model in (self._teacher, student))
@@ -104,9 +107,16 @@ class Lesson:
         """Return how much probability the right answer has lost, for the digit that lost most."""
         labels = self._ordinary.labels
         probabilities, rows = self._start.header.calibration.probabilities, np.arange(len(labels))
-        old, new = (probabilities(own[:, :DIGITS]) for own in (self._remembered, logits))
-        lost = (old - new)[rows, labels].clip(0)
+        lost = (probabilities(self._remembered) - probabilities(logits))[rows, labels].clip(0)
         return float((np.bincount(labels, lost) / np.bincount(labels).clip(1)).max())
+
+    def _lost_refusals(self, student: Runner) -> float:
+        """Return how much likelier a number has become to pass for one digit, on average."""
+        if not len(self._numbers):
+            return 0
+        probabilities = self._start.header.calibration.probabilities
+        old, new = (probabilities(model(self._numbers)) for model in (self._teacher, student))
+        return float((new - old)[:, :DIGITS].sum(axis=1).clip(0).mean())
 
     def _calibration(self, logits: np.ndarray) -> Calibration:
         """Return the calibration under which the student is as sure as the teacher was."""

@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 
 from inkwise.model import Ink, Recognizer
+from inkwise.model.answers import CLASS_NAMES, NOT_A_DIGIT, SEVERAL_DIGITS
 from inkwise.model.catalogue import locate
 from inkwise.model.checkpoint import Checkpoint
 from inkwise.training.data.readers import read_samples
 from inkwise.training.evaluation.evaluate import answer_all, evaluation_samples
+from inkwise.training.methods.finetune import Lesson
 from inkwise.training.recipe import load_recipe
 from inkwise.training.synthesis.glyphs import Hand, parse, pick
 from inkwise.training.train import train
@@ -85,6 +87,27 @@ def test_swapped_labels_are_reported(tmp_path, capsys):
     assert re.search(
         r"own.jsonl, line \d+ is labelled (7, but looks like 1|1, but looks like 7)", printed
     )
+
+
+@pytest.mark.parametrize(
+    "output, shift",
+    [(7, -6), (SEVERAL_DIGITS, -30), (NOT_A_DIGIT, 8)],
+    ids=["7", "several", "none"],
+)
+def test_a_change_that_harms_any_answer_is_scaled_down(tmp_path, capsys, output, shift):
+    start = Checkpoint.load(locate("mlp"))
+    recipe = load_recipe("finetune", ["rehearse.count=400"], start.header)
+    own = write(tmp_path / "own.jsonl", odd_nines(2, seed=0))
+    lesson = Lesson(recipe.with_sources([own]), start, "cpu")
+    (weights,) = start.weights
+    (name,) = (name for name, values in weights.items() if values.shape == (len(CLASS_NAMES),))
+    bias = weights[name].copy()
+    bias[output] += shift
+
+    lesson.conclude(start)
+    assert "of the change is kept" not in capsys.readouterr().err
+    lesson.conclude(Checkpoint(start.header, [weights | {name: bias}]))
+    assert "of the change is kept" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("odd", ["mirrored", "swapped"])
