@@ -10,12 +10,13 @@ const PURPOSES = {
   "paper removed": "Only what stands out from the paper stays.",
   "ink found": "A network marks the writing, and leaves out lines, shadows and the desk.",
   "close-up": "It looks again at the place where it saw writing.",
-  cropped: "Stray marks go, and the rest is cut out.",
+  cropped: "Stray marks and wide gaps go, and the rest is cut out.",
   centred: "Thin strokes are widened; all is scaled and centred.",
 };
 const EXPLANATION =
-  "A network knows only small squares of light ink on black. Every drawing, scan and photo goes " +
-  "through these same steps first, which is why size, place and colour do not matter.";
+  "A network knows only small squares of light ink on black. Every drawing, scan and photo is " +
+  "made into one first, which is why size, place and colour do not matter.";
+const NO_WRITING = "No writing was found, so the steps end here and the answer is blank.";
 
 /**
  * @param {Reading} reading
@@ -23,18 +24,24 @@ const EXPLANATION =
  */
 export function preparationView({ model }) {
   const list = html("ol", { class: "steps" });
+  const ending = note(NO_WRITING);
+  ending.hidden = true;
   const put = detailFeed(
-    [list],
+    [list, ending],
     async (ask, query) => {
       /** @type {{steps: PreparationStep[]}} */
       const { steps } = await ask("explain/preparation", query);
-      return Promise.all(steps.map(stepItem));
+      const isBlank = steps[steps.length - 1].name !== "centred";
+      return { items: await Promise.all(steps.map(stepItem)), isBlank };
     },
-    (items) => list.replaceChildren(...items),
+    ({ items, isBlank }) => {
+      list.replaceChildren(...items);
+      ending.hidden = !isBlank;
+    },
   );
   const heading = html("h3", {}, "From picture to input");
   return {
-    element: html("div", {}, heading, note(EXPLANATION), list),
+    element: html("div", {}, heading, note(EXPLANATION), list, ending),
     show: ({ ink }) => put({ ink, query: { model: model.name } }),
   };
 }
