@@ -56,7 +56,10 @@ class Steps:
             if constants.teacher:
                 old = self._network(constants.teacher, self._half)(images)
                 drift = logit_drift(traces[-1]["output"], old)
-                losses = jnp.where(labels.any(axis=1), losses, drift)
+                is_labelled = labels.any(axis=1)
+                losses = jnp.where(is_labelled, losses, drift)
+                kept = loss_and_accuracy(traces[-1]["output"], _answers(old), recipe.loss)[1]
+                accuracies = jnp.where(is_labelled, accuracies, kept)
             if sparsity := recipe.loss.sparsity:
                 losses += sparsity * jnp.abs(traces[0]["output"]).reshape(len(labels), -1).sum(-1)
             weights = network.named_weights()
@@ -106,6 +109,10 @@ class Steps:
             losses, accuracies = loss_and_accuracy(logits, batch.labels, self._recipe.loss)
         # Only a classifier is calibrated on its logits, and the others' are large.
         return logits if self._recipe.task == "digit" else logits[:, :0], losses, accuracies
+
+
+def _answers(logits: Array) -> Array:
+    return (logits[:, -1] if logits.ndim == 3 else logits).argmax(axis=1)
 
 
 def _key(constants: Constants, step: Array, purpose: int) -> Array:

@@ -71,6 +71,7 @@ def test_the_command_measures_the_gain_and_the_report_compares(tmp_path):
     assert "&lt;own&gt;.jsonl, line" in page and "https:" not in page
     member = Checkpoint.load(out).header.members[0]
     assert f"{member.spec.parameters:,}<td>0:00:{round(member.training_seconds):02}" in page
+    assert member.history[-1].accuracy > 0.8  # Rehearsed examples are right if they are kept.
     assert f"{member.history[-1].validation_loss:.4f}" in page
 
 
