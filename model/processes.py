@@ -31,7 +31,7 @@ def usable_cores() -> int:
 
 
 def can_fork() -> bool:
-    """Tell whether a forked child would work. It would lack the threads of JAX or of macOS."""
+    """Tell whether a forked child could run any model. It lacks the threads of JAX or of macOS."""
     return sys.platform == "linux" and "jax" not in sys.modules
 
 

@@ -23,7 +23,7 @@ from inkwise.training.engine.resume import load_run, saving
 from inkwise.training.evaluation.calibrate import calibrate
 from inkwise.training.evaluation.threshold import fit_threshold
 from inkwise.training.methods.adapt import Adaptation
-from inkwise.training.methods.distil import with_soft_labels
+from inkwise.training.methods.distil import load_teacher, with_soft_labels
 from inkwise.training.methods.finetune import Lesson
 from inkwise.training.methods.pretrain import pretrained
 from inkwise.training.progress import console
@@ -49,6 +49,7 @@ def train(
     weights = start.single("--from")[1] if start else initial_weights(recipe.network, recipe.seed)
     if start and start.header.alphabet and recipe.alphabet:
         weights = with_alphabet(weights, recipe.network, start.header.alphabet, recipe.alphabet)
+    teacher = load_teacher(recipe, recipe.distil) if recipe.distil else None
     saved_run = saved_run_of(out)
     if saved_run.exists() and not resume:
         raise InkwiseError(
@@ -59,8 +60,8 @@ def train(
         method = Adaptation if recipe.task == "line" else Lesson
         lesson = method(recipe, start, device) if start and recipe.rehearse else None
         split = lesson.split if lesson else PREPARERS[recipe.task](recipe)
-        if recipe.distil:
-            split = with_soft_labels(split, recipe, recipe.distil, device)
+        if teacher and recipe.distil:
+            split = with_soft_labels(split, teacher, recipe.distil, device)
         if recipe.pretrain and not start:
             console.print("Learning the first layer without labels")
             weights = pretrained(weights, recipe, recipe.pretrain, split.training.images)

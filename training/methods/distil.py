@@ -15,8 +15,7 @@ from inkwise.training.progress import console
 from inkwise.training.recipe import Distil, Recipe
 
 
-def with_soft_labels(split: Split, recipe: Recipe, settings: Distil, device: DeviceChoice) -> Split:
-    """Return the split with each training label mixed with the teacher's probabilities."""
+def load_teacher(recipe: Recipe, settings: Distil) -> Checkpoint:
     teacher, classes = Checkpoint.load(locate(settings.teacher)), recipe.network.classes
     header = teacher.header
     if (header.task, header.normaliser, teacher.specs[0].classes) != (
@@ -28,9 +27,16 @@ def with_soft_labels(split: Split, recipe: Recipe, settings: Distil, device: Dev
             f"distil.teacher must read single digits, with this recipe's normaliser and its "
             f"{classes} outputs, and {settings.teacher} does not."
         )
+    return teacher
+
+
+def with_soft_labels(
+    split: Split, teacher: Checkpoint, settings: Distil, device: DeviceChoice
+) -> Split:
+    """Return the split with each training label mixed with the teacher's probabilities."""
     console.print(f"Asking {settings.teacher} about {len(split.training):,} examples")
     logits = runner(teacher, device)(split.training.images)
-    answers = softmax(logits / (header.calibration.temperature * settings.temperature))
-    labels = np.eye(classes, dtype=np.float32)[split.training.labels]
+    answers = softmax(logits / (teacher.header.calibration.temperature * settings.temperature))
+    labels = np.eye(answers.shape[1], dtype=np.float32)[split.training.labels]
     mixed = (settings.share * answers + (1 - settings.share) * labels).astype(np.float32)
     return Split(replace(split.training, labels=mixed), split.validation)

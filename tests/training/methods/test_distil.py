@@ -26,7 +26,7 @@ def test_the_student_learns_from_the_teacher_what_the_labels_do_not_say(shipped,
 
 
 @pytest.mark.parametrize("teacher", ["number", "lenet5"])
-def test_a_teacher_that_sees_or_says_other_things_is_refused(teacher, tmp_path):
-    changes = [*SHORT, 'data.sources=["synthetic"]', "data.synthetic_count=100"]
+def test_a_teacher_that_sees_or_says_other_things_is_refused_at_once(teacher, tmp_path):
+    recipe = load_recipe("mlp", [f"distil.teacher={teacher}"]).with_sources(["never-read"])
     with pytest.raises(InkwiseError, match="must read single digits"):
-        train(load_recipe("mlp", [*changes, f"distil.teacher={teacher}"]), tmp_path / "student")
+        train(recipe, tmp_path / "student")
