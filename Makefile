@@ -58,4 +58,4 @@ bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
 
 models: install
-	training/shipped.sh $(DATA) models
+	training/shipped.sh $(DATA) models $(MODELS)
