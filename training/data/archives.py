@@ -2,11 +2,12 @@
 
 import gzip
 import io
+import os
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from inkwise.model.errors import BadInput, TooLarge
@@ -26,10 +27,7 @@ def files_at(path: Path) -> Files:
         inside = files_under(path)
         found = {file.relative_to(path).as_posix(): file.read_bytes for file in inside}
     elif _without_gz(path.name).lower().endswith(".zip"):
-        is_packed_again = path.suffix.lower() == ".gz"
-        archive = zipfile.ZipFile(io.BytesIO(_read(path.read_bytes)) if is_packed_again else path)
-        members = (member for member in archive.infolist() if not member.is_dir())
-        found = {member.filename: partial(_from_zip, archive, member) for member in members}
+        found = _files_in_zip(path)
     else:
         return {as_name(path.name): partial(_read, path.read_bytes)}
     files = {as_name(name): partial(_read, found[name]) for name in sorted(found)}
@@ -61,10 +59,21 @@ def _without_gz(name: str) -> str:
     return name[:-3] if name.lower().endswith(".gz") else name
 
 
-def _from_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    check_expansion(member.compress_size, member.file_size)
-    with archive.open(member) as file:
-        return file.read(member.file_size)
+def _files_in_zip(path: Path) -> dict[str, Callable[[], bytes]]:
+    unpacked = _read(path.read_bytes) if path.suffix.lower() == ".gz" else None
+
+    @cache
+    def archive(process: int) -> zipfile.ZipFile:
+        """Each process opens its own, since forked ones would share one position in the file."""
+        return zipfile.ZipFile(path if unpacked is None else io.BytesIO(unpacked))
+
+    def read(member: zipfile.ZipInfo) -> bytes:
+        check_expansion(member.compress_size, member.file_size)
+        with archive(os.getpid()).open(member) as file:
+            return file.read(member.file_size)
+
+    members = archive(os.getpid()).infolist()
+    return {member.filename: partial(read, member) for member in members if not member.is_dir()}
 
 
 def _read(read: Callable[[], bytes]) -> bytes:

@@ -1,5 +1,6 @@
 import os
 import sys
+import zipfile
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from inkwise.model.errors import BadInput, InkwiseError
 from inkwise.model.normaliser import Normaliser
 from inkwise.training.data import blocks, prepare
+from inkwise.training.data.archives import files_at
 from inkwise.training.data.sample import Sample
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
@@ -26,6 +28,16 @@ def test_every_place_is_made_once_and_in_order(count):
 def test_other_processes_do_all_but_the_first_block():
     first, *rest = blocks.in_blocks(lambda _: os.getpid(), 6, 1, "Asking")
     assert first == os.getpid() and os.getpid() not in rest
+
+
+def test_workers_read_one_zip_without_disturbing_each_other(tmp_path):
+    contents = [b"file %d " % number * 200 for number in range(3_000)]
+    with zipfile.ZipFile(tmp_path / "set.zip", "w") as archive:
+        for number, content in enumerate(contents):
+            archive.writestr(f"{number:04}.txt", content)
+    readers = list(files_at(tmp_path / "set.zip").values())
+    made = blocks.in_blocks(lambda block: [readers[n]() for n in block], 3_000, 100, "Reading")
+    assert [content for block in made for content in block] == contents
 
 
 def test_a_workers_error_reaches_the_caller():
