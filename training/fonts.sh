@@ -19,8 +19,10 @@ cp fonts/all/* fonts/type
 mv fonts/type/{BecauseWe,[Bb]reip,dkg,Humor,Dancing,Kaushan,Rufscript}* fonts/script
 rm fonts/type/{Comic,Z003}* # These are neither plainly print nor plainly handwriting.
 rm fonts/type/LinLibertine_I.otf # It has no punctuation.
-for name in $handwriting; do # These are Google Fonts, without the too ornate.
-    tar -xOf "$(npm pack --silent "@fontsource/$name")" \
-        "package/files/$name-latin-400-normal.woff" >"fonts/script/$name.woff"
+# These are Google Fonts, without the too ornate.
+npm pack --silent $(printf '@fontsource/%s\n' $handwriting) >/dev/null
+for name in $handwriting; do
+    tar -xOf fontsource-"$name"-[0-9]*.tgz "package/files/$name-latin-400-normal.woff2" \
+        >"fonts/script/$name.woff2"
 done
 mv fonts "$fonts"

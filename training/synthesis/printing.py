@@ -22,7 +22,7 @@ def fonts_in(folder: Path | None) -> list[Font]:
     """Pillow's own font, which every machine has, and those under `folder`."""
     if folder and not folder.is_dir():
         raise BadInput(f"data.fonts: {folder} is not a folder.")
-    files = sorted([*folder.rglob("*.[ot]tf"), *folder.rglob("*.woff")]) if folder else []
+    files = sorted([*folder.rglob("*.[ot]tf"), *folder.rglob("*.woff*")]) if folder else []
     return [ImageFont.load_default(HEIGHT), *(ImageFont.truetype(file, HEIGHT) for file in files)]
 
 
