@@ -1,5 +1,5 @@
-# Any Debian base with Python 3.11 or later will do.
-ARG BASE=python:3.12-slim
+# Any Debian base with Python 3.14 or later will do.
+ARG BASE=python:3.14-slim
 
 FROM ${BASE} AS build
 # "[gpu]" adds JAX's CUDA build, which brings its own CUDA libraries.

@@ -1,10 +1,11 @@
-PYTHON ?= python3
+# ONNX Runtime has no wheel for a later Python, where the networks run more slowly.
+PYTHON ?= $(or $(shell command -v python$(shell cat .python-version)),python3)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 define NO_WHEELS
 Unless the network failed, a library has no wheel for this machine. Inkwise installs on Linux
-and on ARM Macs from macOS 13, with Python 3.11 to 3.13. Python 3.14 needs macOS 14, and 3.15
-needs macOS 15 or glibc 2.39. To try another Python, delete .venv and add PYTHON=python3.13.
+and on ARM Macs from macOS 14, with Python 3.14. Python 3.15 needs macOS 15 or glibc 2.39.
+To try another Python, delete .venv and add PYTHON=python3.14.
 `docker compose up` works anywhere.
 endef
 export NO_WHEELS
@@ -19,7 +20,7 @@ run: $(SERVING)
 	@$(BIN)/inkwise serve $(ARGS)
 
 $(SERVING): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Inkwise needs Python 3.11 or later: add PYTHON=python3.13, or run `docker compose up`.")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "Inkwise needs Python 3.14 or later: add PYTHON=python3.14, or run `docker compose up`.")'
 	@$(PYTHON) -c 'import platform as p, sys; sys.exit((p.system(), p.machine()) == ("Darwin", "x86_64") and "JAX has no build for Intel Macs, or for an Intel Python on an ARM Mac. Run `docker compose up`.")'
 	@echo "Installing Inkwise into .venv. This takes a minute or two, once."
 	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -30,7 +31,6 @@ $(SERVING): pyproject.toml constraints.txt
 install: .venv/installed
 
 .venv/installed: $(SERVING)
-	@$(PIP) 'pip>=25.1'
 	@$(PIP) --group test
 	@touch $@
 

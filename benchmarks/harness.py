@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -14,10 +14,8 @@ from PIL import Image
 from inkwise.model.ink.strokes import draw
 from inkwise.training.synthesis.glyphs import Hand, pick
 
-Result = TypeVar("Result")
 
-
-def alternate(
+def alternate[Result](
     contenders: Mapping[str, Callable[[], Result]], rounds: int
 ) -> dict[str, list[Result]]:
     results: dict[str, list[Result]] = {name: [] for name in contenders}

@@ -30,7 +30,7 @@ class CannotWrite(InkwiseError, OSError):
     """A disk that is full or read-only, or a folder that belongs to someone else."""
 
 
-def describe(error: "ValidationError", most: int = 3) -> str:
+def describe(error: ValidationError, most: int = 3) -> str:
     """Return pydantic's findings in one line, each led by the key that it concerns."""
     findings = []
     for finding in error.errors(include_url=False, include_input=False)[:most]:

@@ -9,10 +9,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Any
 
 CGROUP = Path("/sys/fs/cgroup")
 QUOTA_FILES = ("cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")  # of cgroup v2, and v1
@@ -35,7 +32,7 @@ def can_fork() -> bool:
     return sys.platform == "linux" and "jax" not in sys.modules
 
 
-def forked_pool(
+def forked_pool[Item, Result](
     count: int, work: Callable[[Item], Result]
 ) -> tuple[Executor, Callable[[Item], Result]]:
     """Return a pool, and the function to submit to it for `work`, which need not be picklable."""

@@ -94,7 +94,7 @@ def _create_whole(path: Path, content: bytes, mode: int) -> bool:
             _fill(file, content)
             # Given a descriptor, Python calls linkat, which alone follows a link in /proc.
             os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
-    except (AttributeError, OSError):
+    except AttributeError, OSError:
         return False
     return True
 

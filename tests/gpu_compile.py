@@ -52,7 +52,7 @@ def compile_model(name, devices):
     checkpoint = Checkpoint.load(locate(name))
 
     def traces(weights, images):
-        networks = map(partial(Network, platform="gpu"), checkpoint.specs, weights)
+        networks = map(partial(Network, platform="gpu"), checkpoint.specs, weights, strict=True)
         return [network.trace(images / 255) for network in networks]
 
     images = np.zeros((BATCH, *checkpoint.specs[0].input_shape), np.uint8)

@@ -3,12 +3,9 @@
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
-Item = TypeVar("Item")
 
 SECONDS_BETWEEN_LINES = 10
 
@@ -28,7 +25,7 @@ def progress_bar() -> Progress:
     )
 
 
-def tracked(items: Sequence[Item], description: str) -> Iterator[Item]:
+def tracked[Item](items: Sequence[Item], description: str) -> Iterator[Item]:
     """Yield the items, showing a bar in a terminal or a line every few seconds in a log."""
     reported = time.monotonic()
     with progress_bar() as bar:

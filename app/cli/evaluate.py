@@ -53,7 +53,7 @@ def evaluate(
             write_report(answered, page)
 
 
-def _lines(result: "Tally") -> list[str]:
+def _lines(result: Tally) -> list[str]:
     from inkwise.training.evaluation.evaluate import Evaluation
     from inkwise.training.evaluation.readers import ReaderEvaluation
 
@@ -84,7 +84,7 @@ def _lines(result: "Tally") -> list[str]:
     return lines
 
 
-def _error(result: "Tally") -> str:
+def _error(result: Tally) -> str:
     low, high = result.error_interval_percent
     return (
         f"{result.error_percent:.2f}%: {result.wrong:,} of {result.count:,} wrong "

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 from inkwise.model.errors import BadInput, InkwiseError
 from inkwise.model.ink import to_ink
@@ -13,17 +12,15 @@ from inkwise.model.ink.document import Page
 from inkwise.model.limits import Limits
 from inkwise.model.processes import can_fork, forked_pool, usable_cores
 
-Answer = TypeVar("Answer")
-
 MOST_WORKERS = 8  # Each holds a page in memory.
 
 
-def read_files(
+def read_files[Answer](
     files: Iterable[Path | bytes],
     read: Callable[[Page], Answer],
     limits: Limits,
     may_fork: bool = False,
-) -> Generator[list[Answer] | BadInput, None, None]:
+) -> Generator[list[Answer] | BadInput]:
     """Yield in order the answers for each file's pages, or the reason why it cannot be read.
 
     Most of the work holds the interpreter's lock, so it takes processes to fill the cores.
@@ -34,13 +31,13 @@ def read_files(
     return _in_order(files, ThreadPoolExecutor(workers), read, workers, limits)
 
 
-def _in_order(
+def _in_order[Answer](
     files: Iterable[Path | bytes],
     pool: Executor,
     read: Callable[[Page], Answer],
     workers: int,
     limits: Limits,
-) -> Generator[list[Answer] | BadInput, None, None]:
+) -> Generator[list[Answer] | BadInput]:
     room = threading.Semaphore(workers)
 
     def submitted(file: Path | bytes) -> list[Future[Answer]] | BadInput:
@@ -67,11 +64,11 @@ def _in_order(
         pool.shutdown(cancel_futures=True)
 
 
-def _is_done(futures: list[Future[Answer]] | BadInput) -> bool:
+def _is_done[Answer](futures: list[Future[Answer]] | BadInput) -> bool:
     return isinstance(futures, BadInput) or all(future.done() for future in futures)
 
 
-def _answers(futures: list[Future[Answer]] | BadInput) -> list[Answer] | BadInput:
+def _answers[Answer](futures: list[Future[Answer]] | BadInput) -> list[Answer] | BadInput:
     try:
         return futures if isinstance(futures, BadInput) else [own.result() for own in futures]
     except BadInput as error:

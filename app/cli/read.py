@@ -94,10 +94,10 @@ def read(
 
 
 def _run(
-    report: "FormReport | NumberReport",
+    report: FormReport | NumberReport,
     files: list[Path | bytes],
-    limits: "Limits",
-    books: "dict[Path, Spreadsheet]",
+    limits: Limits,
+    books: dict[Path, Spreadsheet],
     as_json: bool,
 ) -> int:
     """Read, print and write, and return how many files could not be read."""
@@ -138,7 +138,7 @@ def _run(
 
 
 def _print(
-    report: "FormReport | NumberReport", name: str, pages: Any, as_json: bool, is_quiet: bool
+    report: FormReport | NumberReport, name: str, pages: Any, as_json: bool, is_quiet: bool
 ) -> None:
     if as_json:
         for own in (

@@ -26,7 +26,7 @@ class HeaderLimitsProtocol(HttpToolsProtocol):
         self._stop_timer()
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         if self._header_bytes is not None:
             if self._header_bytes > MAX_HEADER_BYTES:
                 return self.send_400_response("The headers are too long.")

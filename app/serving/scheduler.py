@@ -5,9 +5,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from enum import IntEnum
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 THREADS = 2  # Each may hold a decoded photo.
 
@@ -29,7 +26,9 @@ class Scheduler:
         self._threads = ThreadPoolExecutor(THREADS)
         self._gates = [asyncio.Semaphore(THREADS) for _ in range(max(Priority))]
 
-    async def run(self, work: Callable[[], Result], priority: Priority = Priority.SMALL) -> Result:
+    async def run[Result](
+        self, work: Callable[[], Result], priority: Priority = Priority.SMALL
+    ) -> Result:
         async with AsyncExitStack() as passed:
             for gate in reversed(self._gates[:priority]):
                 await passed.enter_async_context(gate)

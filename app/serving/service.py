@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from operator import length_hint
-from typing import TypeVar
 
 import orjson
 
@@ -30,7 +29,6 @@ from inkwise.model.sheets.form import Form
 
 ALL_PAGES = range(1, 10**9)
 
-Result = TypeVar("Result")
 Input = Callable[[Limits], Ink]  # It is not yet decoded, so that the service can choose where.
 
 # Input within these takes a few milliseconds at most, and is read on the event loop.
@@ -50,7 +48,7 @@ class Service:
     def recognizer(self, name: str | None) -> Recognizer:
         return self.models.get(name)
 
-    async def with_ink(self, source: Input, work: Callable[[Ink], Result]) -> Result:
+    async def with_ink[Result](self, source: Input, work: Callable[[Ink], Result]) -> Result:
         """Return what `work` makes of the ink: on the loop if it is small, or else on a thread."""
         # The pauses have requests that came together take each step in a row, while the processor
         # has its code at hand.
@@ -62,7 +60,9 @@ class Service:
         await asyncio.sleep(0)
         return work(ink)
 
-    async def with_ink_on_thread(self, source: Input, work: Callable[[Ink], Result]) -> Result:
+    async def with_ink_on_thread[Result](
+        self, source: Input, work: Callable[[Ink], Result]
+    ) -> Result:
         """Return what slow `work` makes of the ink. A large body gives way to small ones."""
         return await self.on_thread(lambda: work(source(self.settings)), self._priority_of(source))
 
@@ -101,7 +101,7 @@ class Service:
         metrics.count_batch(recognizer.name, pages)
         return FormReading(recognizer.name, recognizer.checkpoint.version, pages)
 
-    async def _each_page(
+    async def _each_page[Result](
         self, source: Input, numbers: range, read: Callable[[Page], Result]
     ) -> list[Result]:
         """Return each page's answer. Each takes a turn, and no pixels are held between."""

@@ -32,7 +32,7 @@ class Reporter:
         self._saving = threading.Lock()
         self._messages = console.file = io.StringIO()
 
-    def observe(self, trainer: "Trainer") -> None:
+    def observe(self, trainer: Trainer) -> None:
         job, run = self.job, trainer.run
         job.step, job.steps, job.history = run.step, trainer.steps, list(run.history)
         is_due = not job.curve or run.step - job.curve[-1][0] >= trainer.steps / CURVE_POINTS
@@ -59,7 +59,7 @@ class Reporter:
         os._exit(0)  # This is safe at any moment, since every file is written atomically.
 
 
-def _filters(trainer: "Trainer") -> list[str]:
+def _filters(trainer: Trainer) -> list[str]:
     layers = trainer.recipe.network.plan
     first = next(layer for layer in layers if "kernel" in layer.weight_shapes)
     kernel = trainer.present_weights()[f"{first.name}.kernel"]

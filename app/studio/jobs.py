@@ -99,7 +99,7 @@ class Jobs:
         """Return the job as it last reported. A damaged report, as after a power cut, is none."""
         try:
             return Job.model_validate_json((self.folder / "job.json").read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             raise NotFound("No job has been started.") from None
 
     def cancel(self) -> Job:

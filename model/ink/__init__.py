@@ -28,23 +28,23 @@ class Ink:
         self._limits = limits
 
     @staticmethod
-    def from_bytes(content: bytes, limits: Limits = DEFAULT_LIMITS) -> "Ink":
+    def from_bytes(content: bytes, limits: Limits = DEFAULT_LIMITS) -> Ink:
         """Return the ink in the content of an image file or a PDF."""
         check_bytes(len(content), limits)
         return _File(content, limits)
 
     @staticmethod
-    def from_file(path: Path, limits: Limits = DEFAULT_LIMITS) -> "Ink":
+    def from_file(path: Path, limits: Limits = DEFAULT_LIMITS) -> Ink:
         """Return the ink in an image file or a PDF."""
         return _File(decode.read_file(path, limits), limits)
 
     @staticmethod
-    def from_strokes(drawing: Any, limits: Limits = DEFAULT_LIMITS) -> "Ink":
+    def from_strokes(drawing: Any, limits: Limits = DEFAULT_LIMITS) -> Ink:
         """Return the ink of `[[[x, y], ...], ...]`, with y downwards and at any scale."""
         return _Drawing(strokes.check(drawing, limits))
 
     @staticmethod
-    def from_pixels(rows: Any, limits: Limits = DEFAULT_LIMITS) -> "Ink":
+    def from_pixels(rows: Any, limits: Limits = DEFAULT_LIMITS) -> Ink:
         """Return the ink in rows of numbers, or in 784 flat ones, in 0-1 or 0-255."""
         return Ink(pixels.to_array(rows, limits))
 

@@ -23,7 +23,7 @@ class AcceleratedRunner:
         forward = Network.logits if self._task == "digit" else Network.__call__
 
         def program(weights: Any, images: Any) -> Any:
-            networks = list(map(build, checkpoint.specs, weights))
+            networks = list(map(build, checkpoint.specs, weights, strict=True))
             return sum(forward(network, images / 255) for network in networks) / len(networks)
 
         self._program = jax.jit(program)

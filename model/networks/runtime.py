@@ -7,13 +7,11 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.util import find_spec
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from inkwise.model.errors import InkwiseError
 
 DeviceChoice = Literal["auto", "cpu", "gpu"]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 GPU_BATCHES = (1, 32, 1024)  # Each size has a program, and a batch is padded to the next.
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
@@ -73,7 +71,9 @@ def use_one_core() -> None:
     _has_one_core.set()
 
 
-def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def in_parallel[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
     """Return each item's result. The work has all cores, so far as it releases the GIL."""
     from concurrent.futures import ThreadPoolExecutor
 

@@ -85,7 +85,7 @@ class Box:
     def flipped(self) -> Self:
         return replace(self, angle=self.angle + math.pi)
 
-    def intersection(self, other: "Box") -> float:
+    def intersection(self, other: Box) -> float:
         """Return the area that two boxes share."""
         polygons = (box.corners.astype(np.float32) for box in (self, other))
         return float(cv2.intersectConvexConvex(*polygons)[0])

@@ -50,7 +50,7 @@ class Lattice:
 
     @classmethod
     def of(cls, rulings: Rulings, rows: list[Curve], columns: list[Curve]) -> Self:
-        return cls(*map(Family.of, rulings.directions, (rows, columns)))
+        return cls(*map(Family.of, rulings.directions, (rows, columns), strict=True))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -58,7 +58,7 @@ class Lattice:
         return len(self.rows.levels) - 1, len(self.columns.levels) - 1
 
     @cached_property
-    def transposed(self) -> "Lattice":
+    def transposed(self) -> Lattice:
         return Lattice(self.columns, self.rows)
 
     def points(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -97,7 +97,7 @@ class Lattice:
         usual = (dark * is_likely).sum(axis=1) / is_likely.sum(axis=1).clip(1)
         return is_likely | (dark > np.maximum(FAINTEST, FADED * usual)[:, None])
 
-    def pruned(self) -> "Lattice":
+    def pruned(self) -> Lattice:
         """Return the lattice without inner row rulings that are a pen's stroke, or a fold."""
         is_drawn, levels = self.drawn(), self.rows.levels
         support = (self.evidence[0] * is_drawn).sum(axis=1)

@@ -104,7 +104,7 @@ class Rulings:
     maps: np.ndarray  # Its channels are the rows and the columns.
 
     @classmethod
-    def of(cls, survey: Survey) -> "Rulings":
+    def of(cls, survey: Survey) -> Rulings:
         first, *finer = survey.levels
         channels = np.s_[..., Channel.ROWS : Channel.COLUMNS + 1]
         scale, maps = first.scale, first.maps[channels].astype(np.float32)

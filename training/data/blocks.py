@@ -4,7 +4,6 @@ import sys
 import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
-from typing import TypeVar
 
 import cv2
 
@@ -12,12 +11,12 @@ from inkwise.model.errors import InkwiseError
 from inkwise.model.processes import forked_pool, usable_cores
 from inkwise.training.progress import console, tracked
 
-Block = TypeVar("Block")
-
 MOST_WORKERS = 16
 
 
-def in_blocks(make: Callable[[range], Block], count: int, size: int, doing: str) -> list[Block]:
+def in_blocks[Block](
+    make: Callable[[range], Block], count: int, size: int, doing: str
+) -> list[Block]:
     """Return what `make` gives for each block of `count` places. It must not use JAX."""
     blocks = [range(start, min(start + size, count)) for start in range(0, count, size)]
     # The first block loads what all of them need, and the workers inherit that.
@@ -28,7 +27,7 @@ def in_blocks(make: Callable[[range], Block], count: int, size: int, doing: str)
     return first + _on_workers(make, rest, workers, doing)
 
 
-def _on_workers(
+def _on_workers[Block](
     make: Callable[[range], Block], blocks: list[range], workers: int, doing: str
 ) -> list[Block]:
     def quietly(block: range) -> Block:

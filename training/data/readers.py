@@ -144,7 +144,7 @@ def _read(
 def _idx(content: bytes) -> np.ndarray:
     if len(content) < 4 or content[:3] != b"\0\0\x08":
         raise BadInput("It is not an IDX file of bytes.")
-    shape = np.frombuffer(content, ">u4", content[3], offset=4)
+    shape = np.frombuffer(content, ">u4", content[3], offset=4).tolist()
     return np.frombuffer(content, np.uint8, offset=4 + 4 * len(shape)).reshape(shape)
 
 

@@ -89,7 +89,7 @@ def _numbers(cells: list[str]) -> np.ndarray | None:
 def _holds_pixels(cells: list[str]) -> bool:
     """Return whether most cells are pixel values. A header that numbers its columns passes 255."""
     numbers = _numbers(list(filter(NUMBER.fullmatch, cells)))
-    return numbers is not None and (numbers <= 255).sum() > PIXELS // 2
+    return numbers is not None and int((numbers <= 255).sum()) > PIXELS // 2
 
 
 def _pixel_rows(

@@ -22,8 +22,7 @@ def augment(images: Images, key: Array, settings: Augment, progress: Array | flo
     noise *= 1 - settings.fade * progress
     turn, shear, scale, stretch, dx, dy, weight, wobble = noise[: 8 * count].reshape(8, -1, 1, 1)
 
-    y, x = np.ogrid[:height, :width]
-    y, x = y - (height - 1) / 2, x - (width - 1) / 2
+    y, x = np.arange(height)[:, None] - (height - 1) / 2, np.arange(width) - (width - 1) / 2
     angle, zoom = jnp.radians(settings.rotation) * turn, jnp.exp(settings.scale * scale)
     cos, sin = zoom * jnp.cos(angle), zoom * jnp.sin(angle)
     from_x = (cos * x + (settings.shear * shear - sin) * y) * jnp.exp(settings.stretch * stretch)

@@ -60,7 +60,7 @@ class Trainer:
         learnt, fixed = jax.device_put((learnt, fixed), self._replicated)
         self.run = Run(State(learnt, fixed, self._call("init_optimiser", learnt)))
 
-    def train(self, *observers: "Observer") -> Weights:
+    def train(self, *observers: Observer) -> Weights:
         """Trains to the end, and returns the weights that did best on the validation split."""
         run, count = self.run, self.recipe.schedule.validations
         for milestone in sorted({math.ceil(self.steps * (n + 1) / count) for n in range(count)}):

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -14,7 +13,6 @@ from inkwise.training.synthesis import media, printing
 from inkwise.training.synthesis.glyphs import Hand, pick, smooth
 from inkwise.training.synthesis.writing import Writing
 
-T = TypeVar("T")
 Shape = Grey | Strokes
 Writer = Callable[[int, Generator], Shape]  # It gives one person's way of writing a digit.
 
@@ -55,11 +53,11 @@ def geometric_writer(digit: int, rng: Generator) -> Shape:
     return [smooth(run) for stroke in pick(rng, "digits", str(digit)) for run in stroke]
 
 
-def any_of(choices: Sequence[T], rng: Generator) -> T:
+def any_of[T](choices: Sequence[T], rng: Generator) -> T:
     return choices[int(rng.integers(len(choices)))]
 
 
-def from_any_set(sets: Sequence[Sequence[T]], rng: Generator) -> T:
+def from_any_set[T](sets: Sequence[Sequence[T]], rng: Generator) -> T:
     """Return a member. A large set is picked more often than a small one, but not in proportion."""
     weights = np.sqrt([len(members) for members in sets]).cumsum()
     return any_of(sets[int(np.searchsorted(weights, rng.random() * weights[-1]))], rng)

@@ -46,7 +46,7 @@ def _coarsely_scanned(writing: Grey, rng: Generator) -> Grey:
     """Few pixels, as from postal sorters and old form readers."""
     fine = np.pad(cropped(writing, 64), 6)
     if rng.random() < 0.4:
-        fine = cv2.dilate(fine, np.ones(rng.integers(1, 6, 2), np.uint8))
+        fine = cv2.dilate(fine, np.ones(rng.integers(1, 6, 2).tolist(), np.uint8))
     if rng.random() < 0.3:  # thresholding leaves ragged edges and gaps
         ragged = cv2.blur(fine, (3, 3)) * (1 + 0.35 * mottle(fine.shape, 14, rng))
         fine = (ragged > 0.45 * int(fine.max())).astype(np.uint8) * 255

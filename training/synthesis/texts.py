@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
 from inkwise.model.reading.alphabet import LETTERS, MARKS, SIGN, has_numerals, is_numeral
-
-T = TypeVar("T")
 
 RAISED = "^"  # It is not written: the digits after it are cents, small and high.
 UNSAID = "\0"  # It stands for a symbol that is written and left out of the label.
@@ -25,7 +22,7 @@ HEADINGS = (
 ENGLISH = "eeeeeeetttttaaaaaoooooiiiiinnnnsssshhhrrrrddlllccuummwffggyppbbvkjxqz"
 
 
-def one_of(weights: Mapping[T, float], rng: Generator) -> T:
+def one_of[T](weights: Mapping[T, float], rng: Generator) -> T:
     place = rng.random() * sum(weights.values())
     for choice, weight in weights.items():
         if (place := place - weight) < 0:

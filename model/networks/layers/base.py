@@ -37,7 +37,7 @@ UNLEARNT = (*STATISTICS, "centres")  # weights that no gradient changes
 MOST_WEIGHTS = 200_000_000
 MOST_VALUES = 2_000_000  # in one layer's output for one picture
 
-KINDS: dict[str, type["Layer"]] = {}
+KINDS: dict[str, type[Layer]] = {}
 
 
 @dataclass(frozen=True)

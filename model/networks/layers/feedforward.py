@@ -142,7 +142,8 @@ class Conv(Affine):
             )
         padded = tuple(a + sum(m) for a, m in zip(shape[:2], self.margins(shape), strict=True))
         positions = window_positions(padded, self.kernel, self.stride)
-        taps = math.prod(map(max, self.kernel, self.stride))  # a kernel is filled up to its stride
+        # A kernel is filled up to its stride.
+        taps = math.prod(map(max, self.kernel, self.stride, strict=True))
         held = math.prod(padded) * shape[2], math.prod(positions) * taps
         if max(held) > 2 * MOST_VALUES or taps * shape[2] * self.features > MOST_WEIGHTS:
             raise ValueError("its padding, stride or kernel is too large for its maps")

@@ -74,7 +74,9 @@ class Recurrent(Layer):
         kernel, bias, recurrent = (
             weights[name].T[unit :: self.features] for name in ("kernel", "bias", "recurrent")
         )
-        return dict(zip(self.gates, map(WeightedSum, kernel, bias, recurrent), strict=True))
+        return dict(
+            zip(self.gates, map(WeightedSum, kernel, bias, recurrent, strict=True), strict=True)
+        )
 
 
 class Elman(Recurrent):

@@ -48,7 +48,7 @@ export function startGrid(edit) {
   grids.addEventListener("keydown", (event) => {
     const { target, key } = event;
     if (!(target instanceof HTMLTableCellElement) || event.ctrlKey || event.metaKey) return;
-    if (key in STEPS) neighbour(target, STEPS[/** @type {keyof STEPS} */ (key)])?.focus();
+    if (key in STEPS) neighbour(target, STEPS[/** @type {keyof typeof STEPS} */ (key)])?.focus();
     else if (key === "Enter" || key === "F2") edit();
     else if (key === "Delete" || key === "Backspace") edit("");
     else if (key.length === 1) edit(key.trim());

@@ -26,7 +26,7 @@ export function startCorrection() {
   const promise = "Your choice saves this ink on the server, to teach a model with. ";
   const toSamples = button({ class: "link" }, () => goToStudio("teach"), "See the saved samples");
   panel.append(picker.element, note(promise, toSamples));
-  opener.addEventListener("click", () => setOpen(panel.hidden));
+  opener.addEventListener("click", () => setOpen(!!panel.hidden));
   watch(["sketch", "distortion", "upload"], () => setOpen(false));
   render(["reading"], () => {
     opener.hidden = !state.reading || !canBeLabelled(state.reading);

@@ -35,7 +35,7 @@ def test_an_ensemble_gives_its_members_mean_logits_for_a_batch_of_several_chunks
     linear = NetworkSpec(layers=EVERY_KIND[-1:])
     checkpoint = untrained(NetworkSpec(layers=[COLUMNS, *EVERY_KIND[-4:]]), linear)
     images = pictures(1030, 32, 32)
-    networks = map(Network, checkpoint.specs, checkpoint.weights)
+    networks = map(Network, checkpoint.specs, checkpoint.weights, strict=True)
     expected = np.mean([jax.jit(Network.logits)(own, images / 255) for own in networks], axis=0)
     np.testing.assert_allclose(runner_of(checkpoint)(images), expected, atol=1e-4)
 

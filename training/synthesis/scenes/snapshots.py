@@ -51,7 +51,7 @@ def snapshot(
     if rng.random() < RING_SHARE and ink.any() and writing.symbols.isdigit():
         _ring(canvas, size, rng)
     if rng.random() < RIM_SHARE:
-        _rim(canvas, writing, height, start, end, rng)
+        _rim(canvas, writing, height, tuple(start), tuple(end), rng)
     if not is_on_screen and rng.random() < DESK_SHARE:
         margins = size * np.exp(rng.uniform(np.log(0.15), np.log(4), (2, 2)))
         canvas.desk[:] = 255

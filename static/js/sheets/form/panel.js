@@ -96,7 +96,7 @@ function chipFor(at) {
     event.preventDefault();
     if (!draft.selection.includes(at)) select(at, false);
     if (event.key === "Delete") removeSelected();
-    else nudge(STEPS[/** @type {keyof STEPS} */ (event.key)], event.shiftKey);
+    else nudge(STEPS[/** @type {keyof typeof STEPS} */ (event.key)], event.shiftKey);
   });
   return chip;
 }
