@@ -52,7 +52,7 @@ def rewritten(file, change):
         (lambda f: rewritten(f, lambda t, h: t["0.lstm1.bias"].fill(np.nan)), "not finite"),
         (lambda f: rewritten(f, lambda t, h: t["0.lstm1.bias"].fill(0.5)), "checksum"),
         (lambda f: rewritten(f, lambda t, h: h.update(format=99)), "newer Inkwise"),
-        (lambda f: safetensors.numpy.save_file({}, f, {"inkwise": "[" * 100_000}), "recursion"),
+        (lambda f: safetensors.numpy.save_file({}, f, {"inkwise": "[" * 100_000}), "overflow"),
     ],
 )
 def test_damage_is_named_with_its_file(tmp_path, damage, reason):

@@ -4,6 +4,7 @@ JAX's own cache spares the compiler but still traces and lowers, which is most o
 program from this one is ready in milliseconds, and without importing Flax.
 """
 
+import copyreg
 import hashlib
 import os
 import pickle
@@ -33,6 +34,14 @@ JAX_SETTINGS = (  # those that change what a program computes
     "jax_enable_x64",
     "jax_threefry_partitionable",
 )
+
+
+def _auto_layout() -> object:
+    return jax.typeof(0).layout
+
+
+# JAX compares this marker by identity but pickles a copy, and loops would then refuse the results.
+copyreg.pickle(type(_auto_layout()), lambda _: (_auto_layout, ()))
 
 
 def cached_program(key: object, devices: list[Any], lower: Callable[[], Any]) -> Program:
