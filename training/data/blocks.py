@@ -34,6 +34,7 @@ def _on_workers[Block](
         console.quiet = True
         return make(block)
 
+    threads = cv2.getNumThreads()
     cv2.setNumThreads(1)  # A child would wait for OpenCV's threads, which it does not inherit.
     with warnings.catch_warnings(action="ignore"):  # JAX warns of every fork.
         pool, work = forked_pool(workers, quietly)
@@ -48,3 +49,4 @@ def _on_workers[Block](
         raise InkwiseError("A process that was making examples died. Check the memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+        cv2.setNumThreads(threads)

@@ -20,6 +20,7 @@ from inkwise.training.data.prepare import Split
 from inkwise.training.data.real_lines import locate_lines
 from inkwise.training.data.sample import NONE, Sample
 from inkwise.training.evaluation.threshold import (
+    Picture,
     composed_pictures,
     read_pictures,
     real_pictures,
@@ -119,17 +120,15 @@ class Adaptation:
         """Print what was gained and lost, and return the reader with a safe threshold."""
         rng = np.random.default_rng([self._recipe.data.seed, 1])
         lookalikes = Lookalikes([sample.label for sample in self._given], rng)
-        sets = (
-            real_pictures(self._validation),
-            real_pictures(_split(self._given)[1]),
-            composed_pictures(Scribe(Hands(), 0, rng), self._checked, rng),
-            composed_pictures(lookalikes, self._checked // 2, rng),
-        )
-        readers = self._start, adapted
-        own, as_labelled, general, alike = (
-            Comparison(*(Answers(*read_pictures(r, pictures, self._device)) for r in readers))
-            for pictures in sets
-        )
+
+        def compared(pictures: list[Picture]) -> Comparison:
+            found = (read_pictures(r, pictures, self._device) for r in (self._start, adapted))
+            return Comparison(*(Answers(*own) for own in found))
+
+        own = compared(real_pictures(self._validation))
+        as_labelled = compared(real_pictures(_split(self._given)[1])) if self._relabelled else own
+        general = compared(composed_pictures(Scribe(Hands(), 0, rng), self._checked, rng))
+        alike = compared(composed_pictures(lookalikes, self._checked // 2, rng))
         old = self._start.header.calibration.ok_confidence
         new = max(
             self._recipe.ok_confidence, safe_threshold([own, as_labelled, general, alike], old)
