@@ -49,6 +49,19 @@ class Member(Strict):
     history: tuple[Milestone, ...] = ()
     training_seconds: float | None = Field(None, ge=0, description="Of the steps and validations")
 
+    def after(self, earlier: Self) -> Self:
+        """Return this network with a history that begins with that of the one it started from."""
+        if not earlier.history:
+            return self
+        end = earlier.history[-1]
+        own = (
+            at.model_copy(update={"step": end.step + at.step, "epoch": end.epoch + at.epoch})
+            for at in self.history
+        )
+        seconds = round((earlier.training_seconds or 0) + (self.training_seconds or 0), 1)
+        history = (*earlier.history, *own)
+        return self.model_copy(update={"history": history, "training_seconds": seconds})
+
 
 class Validation(Strict):
     """The result on the validation split."""

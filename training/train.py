@@ -82,10 +82,10 @@ def train(
                     trainer.train(show, save, *observers)
             else:
                 trainer.train(show)
-        checkpoint = trainer.checkpoint()
-        checkpoint = (
-            lesson.conclude(checkpoint) if lesson else _calibrated(checkpoint, trainer, device)
-        )
+        if lesson:  # Its curve is of other examples, and so does not continue the start's.
+            checkpoint = lesson.conclude(trainer.checkpoint())
+        else:
+            checkpoint = _calibrated(trainer.checkpoint(start), trainer, device)
     if is_first_process:
         checkpoint.save(out)
         saved_run.unlink(missing_ok=True)

@@ -59,6 +59,16 @@ def test_the_same_seed_gives_the_same_model(tmp_path):
     assert not np.allclose(*weights)
 
 
+def test_further_training_goes_on_with_the_learning_curve(tmp_path):
+    settings = [*TINY, "schedule.epochs=1", "schedule.validations=2"]
+    first = train(load_recipe("mlp", settings), tmp_path / "first")
+    second = train(load_recipe("mlp", settings, first.header), tmp_path / "second", start=first)
+    (before,), (after,) = first.header.members, second.header.members
+    assert after.history[:2] == before.history
+    assert [at.epoch for at in after.history[2:]] == [1 + at.epoch for at in before.history]
+    assert after.history[-1].step == 2 * before.history[-1].step
+
+
 def test_fused_steps_equal_single_ones():
     recipe = load_recipe("mlp", [*TINY, "schedule.epochs=0.3", "schedule.validations=1"])
     results = []

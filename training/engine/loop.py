@@ -109,8 +109,8 @@ class Trainer:
         weights = self.run.state.parameters | self.run.state.statistics
         return {name: np.array(weights[name]) for name in self.recipe.network.weight_shapes}
 
-    def checkpoint(self) -> Checkpoint:
-        """Return the run's best weights, with the record of how they came about."""
+    def checkpoint(self, start: Checkpoint | None = None) -> Checkpoint:
+        """Return the run's best weights, with the record of how they came about from `start`."""
         recipe, run = self.recipe, self.run
         member = Member(
             spec=recipe.network,
@@ -121,7 +121,7 @@ class Trainer:
         header = Header(
             task=recipe.task,
             alphabet=recipe.alphabet,
-            members=(member,),
+            members=(member.after(start.header.members[0]) if start else member,),
             normaliser=recipe.normaliser,
         )
         return Checkpoint(header, [run.best])
