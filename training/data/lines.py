@@ -22,7 +22,7 @@ from inkwise.training.synthesis.scenes import compose
 from inkwise.training.synthesis.scenes.scene import Entry, Scene
 from inkwise.training.synthesis.scribe import Scribe
 
-BLOCK = 10_000
+BLOCK = 5_000
 REUSE = 0.3
 REAL_SHARE = 0.14  # This share of the lines are real, if the data has any.
 PAGE_SHARE = 0.07  # This share of the scenes are pages, each of which gives several lines.

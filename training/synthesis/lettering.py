@@ -38,13 +38,13 @@ class Handwriting:
         return cls(
             hands,
             hands.any_writer(rng),
-            pen=float(np.exp(rng.uniform(np.log(0.034), np.log(0.14)))),
+            pen=float(np.exp(rng.uniform(np.log(0.024), np.log(0.14)))),
             narrowing=float(np.exp(rng.normal(0, 0.21)).clip(0.62, 1.6)),
             sloppiness=rng.uniform(0, 0.042),
             haste=rng.uniform(0.015, 0.075) * (rng.random() < 0.4),
             retraces=rng.random() < 0.7,
             is_rigid=rng.random() < 0.06,
-            bare_one=rng.normal(0.06, 0.14) if rng.random() < 0.25 else None,
+            bare_one=rng.normal(0.06, 0.14) if rng.random() < 0.3 else None,
         )
 
     def write(self, symbol: str, size: float, is_last: bool, rng: Generator) -> tuple[Grey, float]:

@@ -75,7 +75,7 @@ def write_line(text: str, hand: Handwriting, rng: Generator, in_comb: bool = Fal
     middles = np.array([(x + g.shape[1] / 2, y + len(g) / 2, 1) for _, g, x, y in placed])
     writing = Writing.of(strip, box, text, (middles @ shear[0]).tolist())
     if habits.pitch:
-        before, after = rng.choice([0, 0, 0, 1, 2, 4], 2)
+        before, after = rng.choice([0, 0, 0, 0, 1, 2, 4, 8], 2)
         places = np.arange(-before, len(text) + after + 1)
         return replace(writing, comb=2 * MARGIN + habits.pitch * HEIGHT * places, spacing=1)
     if len(text) < 5 and rng.random() < 0.05:
@@ -156,6 +156,8 @@ def _gap(pair: str, habits: Habits, rng: Generator) -> float:
         return 0.03
     if pair[0] == ")" and rng.random() < 0.6:  # It follows an area code.
         return rng.uniform(0.3, 1.2)
+    if set(pair) & set("-/$") and not habits.airiness and rng.random() < 0.15:
+        return rng.uniform(-0.06, 0.03)  # A quick hand runs these into the digits.
     if not all(symbol.isdigit() or symbol.isalpha() for symbol in pair):
         room = habits.airiness * rng.uniform(0.3, 1.1) * (0.6 if pair[-1] in ".," else 1)
         return max(min(gap, 0.5), rng.uniform(0.03, 0.2), room)

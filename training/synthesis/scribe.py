@@ -29,7 +29,7 @@ TEXTS: dict[Kind, Callable[[Generator], str]] = {
     "mark": lambda rng: texts.one_of({"-": 7, "(": 2, ")": 2, "+": 2, "*": 2, "=": 1, "#": 1}, rng),
 }
 REAL_SHARES: dict[Kind, float] = {"measurement": 0.35, "number": 0.08}
-FRACTION_SHARE = 0.04
+FRACTION_SHARE = 0.05
 REMEMBERED = 400
 
 
@@ -61,7 +61,8 @@ class Scribe:
         if kind in ("number", "score") and rng.random() < FRACTION_SHARE:
             over, under = rng.integers(1, 10, 2).tolist()
             symbols = "½" if (over, under) == (1, 2) else f"{over}/{under}"
-            return Writing.whole(hand.fraction(over, under, 0.8, True, rng), symbols)
+            is_stacked = rng.random() < 0.65
+            return Writing.whole(hand.fraction(over, under, 0.8, is_stacked, rng), symbols)
         return write_line(TEXTS[kind](rng), hand, rng, in_comb=kind == "comb")
 
     def _word_or_doodle(self, pen: float) -> Writing:

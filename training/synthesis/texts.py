@@ -17,8 +17,9 @@ CLOSINGS = {"": 38, "-": 16, ".-": 17, ".": 7, "=": 7, ".=": 4, ",-": 3, "/-": 1
 UNITS = ("kg", "km", "g", "m", "cm", "ml", "h", "x", "R", "A", "k", "am", "pm", "th", "nd")
 HEADINGS = (
     *("Total", "No.", "Q.No.", "Date:", "Name", "Marks", "Score", "Room", "Page", "Qty", "Tel."),
-    *("Sl.", "Roll", "ID", "Bill", "OUT", "IN", "SOLD", "Oil", "is", "to", "so", "of", *"abcde"),
+    *("Sl.", "Roll", "ID", "Bill", "OUT", "IN", "SOLD", "Oil", "is", "to", "so", "of", "Q.", "Sum"),
 )
+COLUMN_LETTERS = "aabbccddeefhnxABCDEFMNPRT"
 ENGLISH = "eeeeeeetttttaaaaaoooooiiiiinnnnsssshhhrrrrddlllccuummwffggyppbbvkjxqz"
 
 
@@ -134,6 +135,8 @@ def any_number(rng: Generator) -> str:
 def word(rng: Generator) -> str:
     if rng.random() < 0.25:
         return str(rng.choice(HEADINGS))
+    if rng.random() < 0.1:
+        return str(rng.choice(list(COLUMN_LETTERS)))
     text = "".join(ENGLISH[i] for i in rng.integers(len(ENGLISH), size=rng.integers(2, 9)))
     text = one_of({text: 5, text.title(): 3, text.upper(): 2}, rng)
     return text + one_of({"": 85, ":": 6, ".": 5, ",": 4}, rng)

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from inkwise.model.reading.alphabet import has_numerals
 from inkwise.training.synthesis.scenes import paper
-from inkwise.training.synthesis.scenes.canvas import Canvas, Ruling
+from inkwise.training.synthesis.scenes.canvas import Canvas, Point, Ruling
 from inkwise.training.synthesis.scribe import Kind, Scribe
 from inkwise.training.synthesis.texts import one_of
 from inkwise.training.synthesis.writing import Writing
@@ -85,6 +85,7 @@ def lines(canvas: Canvas, scribe: Scribe, height: float, rng: Generator) -> None
     printed_share = one_of({0: 6, 0.35: 3, 0.9: 1.2}, rng)
     sparseness = one_of({0: 3, 0.25: 2, 0.7: 1.5}, rng)
     variety = 0.35 if pitch > 2 * height and rng.random() < 0.3 else 0.08
+    is_jotted = pitch > 2.5 * height and rng.random() < 0.25  # Each entry then has its own slope.
     type_size = min(rng.uniform(0.55, 1.3), 0.85 * pitch / height)  # Size must not give print away.
     indent = rng.uniform(-height, 0.3 * canvas.width)
     right, bottom = canvas.width + 0.0, canvas.height + height / 2
@@ -109,7 +110,8 @@ def lines(canvas: Canvas, scribe: Scribe, height: float, rng: Generator) -> None
                 x + width / 2,
                 y + rng.normal(0, 0.08 * (pitch - 0.8 * height)) * (not is_printed),
             )
-            x = _put_with_comb(canvas, writing, centre, size, rng)
+            slope = rng.uniform(-1, 1) * min(0.5, 1.3 / writing.aspect) * is_jotted
+            x = _put_with_comb(canvas, writing, centre, size, rng, slope * (writing.aspect > 1.5))
             if last and last.is_printed and not is_printed and rng.random() < 0.6:
                 paper.leader(canvas, x - width - height, x + 3 * height, centre[1], size, rng)
             elif is_printed and rng.random() < 0.12:
@@ -181,7 +183,7 @@ def _tilt(writing: Writing, rng: Generator) -> float:
 
 
 def _put_with_comb(
-    canvas: Canvas, writing: Writing, centre: tuple[float, float], height: float, rng: Generator
+    canvas: Canvas, writing: Writing, centre: Point, height: float, rng: Generator, slope: float = 0
 ) -> float:
     """Write an entry and any boxes of its own, and return where it ends."""
     if len(writing.comb):
@@ -189,5 +191,6 @@ def _put_with_comb(
         paper.comb(canvas, columns, centre[1], height, rng)
         if rng.random() < EMPTY_COMB_SHARE:
             return float(columns[-1])
-    canvas.put(writing, centre, height, tilt=0 if len(writing.comb) else _tilt(writing, rng))
+    tilt = 0 if len(writing.comb) else slope + _tilt(writing, rng)
+    canvas.put(writing, centre, height, tilt=tilt)
     return centre[0] + writing.aspect * height / 2
