@@ -5,7 +5,7 @@
 set -euo pipefail
 data=$1 out=$2 inkwise=.venv/bin/inkwise fonts=$2/fonts
 shift 2
-(($#)) || set -- segmenter lenet5 mlp rnn cnn ensemble detector number
+(($#)) || set -- segmenter lenet5 cnn mlp rnn ensemble detector number
 mkdir -p "$out/stages"
 [[ -e $fonts ]] || "$(dirname "$0")/fonts.sh" "$fonts"
 
@@ -26,9 +26,6 @@ train() { # RECIPE NAME OPTIONS...
 
 segmenter() { train segmenter segmenter "${strokes[@]}"; }
 lenet5() { train lenet5 lenet5 --data "$data/mnist"; }
-mlp() { train mlp mlp "${digits[@]}"; }
-rnn() { train rnn rnn "${digits[@]}"; }
-resnet() { train resnet stages/resnet "${digits[@]}"; }
 
 combine() { # NAME MEMBER...
     local file=$out/$1.safetensors members=("${@:2}")
@@ -37,16 +34,24 @@ combine() { # NAME MEMBER...
 }
 
 cnn() {
-    resnet
-    rnn
-    combine stages/teacher stages/resnet rnn
+    train resnet stages/resnet "${digits[@]}"
+    train rnn stages/rnn "${digits[@]}"
+    combine stages/teacher stages/resnet stages/rnn
     train cnn cnn "${digits[@]}" --set "distil.teacher=$out/stages/teacher.safetensors" \
         --set distil.share=0.5
 }
 
+student() { # NAME
+    cnn
+    train "$1" "$1" "${digits[@]}" --set "distil.teacher=$out/cnn.safetensors"
+}
+
+mlp() { student mlp; }
+rnn() { student rnn; }
+
 ensemble() {
     cnn
-    combine ensemble cnn stages/resnet rnn
+    combine ensemble cnn stages/resnet stages/rnn
 }
 
 # These two take many hours, so they are trained in rounds, each from the shipped weights and on newly

@@ -17,6 +17,7 @@ KINSHIPS = np.array([(0.22, 0.06, 0.6), (0.5, 0.15, 5), (0.12, 0, 0.12), (0, 0, 
 POINT_INK, POINT_REACH = 0.008, 0.7  # These are the same for a decimal point before a digit.
 MINUS_REACH = 1.2  # A minus is as large as a loose stroke, but may stand further off.
 MOST_PIECES = 4  # A broken stroke joins the writing piece by piece.
+STRAY_INK = 0.04  # More than this share of the ink may be a second, faint digit.
 NEIGHBOUR = 0.15  # A neighbour widens the writing by over this share of its length.
 
 
@@ -29,6 +30,14 @@ class Marks:
     def are_dust_in(self, picture: Grey) -> bool:
         length = self.pixel * max(self.ink.shape)
         return length < DUST_PIXELS and length <= DUST_SHARE * max(picture.shape)
+
+    def are_alone_in(self, darkness: Grey) -> bool:
+        """Tell whether the picture that they were cut from has next to no ink away from them."""
+        (left, top), (height, width) = self.corner, self.ink.shape
+        halo = max(height, width) // 6 + 2
+        near = darkness[max(0, top - halo) : top + height + halo]
+        near = near[:, max(0, left - halo) : left + width + halo]
+        return cv2.sumElems(darkness)[0] < (1 + STRAY_INK) * cv2.sumElems(near)[0]
 
     def have_more_than(self, others: Self) -> bool:
         """Tell whether these are wider and in more pieces, as with a sign or a second digit."""

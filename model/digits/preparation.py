@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from inkwise.model.digits.framing import closed_up, frame
 from inkwise.model.digits.marks import Marks, isolate
-from inkwise.model.digits.paper import is_one_mark, without_plain_paper
+from inkwise.model.digits.paper import COARSE, is_one_mark, without_plain_paper
 from inkwise.model.digits.segmenter import Observer, segment
 from inkwise.model.errors import BadInput
 from inkwise.model.ink import Ink
@@ -47,7 +47,8 @@ def _marks_in(grey: Grey, observe: Observer) -> Marks | None:
     """Return the writing's marks. A clean drawing needs no network to find them."""
     if (darkness := without_plain_paper(grey)) is not None:
         marks = isolate(darkness)
-        if marks is None or is_one_mark(marks.ink):
+        is_coarse = max(grey.shape) <= COARSE
+        if marks is None or is_coarse or (is_one_mark(marks.ink) and marks.are_alone_in(darkness)):
             observe("paper removed", darkness)
             return marks
     return segment(grey, observe)

@@ -32,8 +32,10 @@ def segment(grey: Grey, observe: Observer) -> Marks | None:
     for size in SURVEYS:
         survey = _ink(grey, whole, size)
         # Seen closely, any piece of a ruling is a 1, so a fine survey has to be sure to lead on.
-        if (size == SIDE or survey.max() > SURE) and (found := _zoomed(grey, whole, survey)):
-            window, marks = _with_neighbours(grey, *found)
+        is_worth_a_look = size == SIDE or survey.max() > SURE
+        close = _zoomed(grey, whole, survey) if is_worth_a_look else None
+        if close and (found := _from_further_back(grey, *close)):
+            window, marks = found
             observe("ink found", survey)
             observe("close-up", window.cut(grey))
             return marks
@@ -57,15 +59,18 @@ def _zoomed(grey: Grey, window: Window, ink: Grey) -> tuple[Window, Marks] | Non
     return None
 
 
-def _with_neighbours(grey: Grey, window: Window, marks: Marks) -> tuple[Window, Marks]:
-    """Return the same, or wider writing if a step back shows that the window cut some off.
+def _from_further_back(grey: Grey, window: Window, marks: Marks) -> tuple[Window, Marks] | None:
+    """Return the same, wider writing if the window cut some off, or None if it was no writing.
 
     A minus, a point or a thin 1 can be too fine for a survey, and then lies outside the close-up.
+    The end of a ruling passes for a 1 until more of it shows.
     """
     wider = replace(window, side=STEP_BACK * window.side)
     if wider.side >= max(grey.shape):  # The survey showed as much detail.
         return window, marks
     ink = _ink(grey, wider, SIDE)
+    if ink.max() <= WORTH_A_LOOK:
+        return None
     seen = isolate(ink, SURE)
     if seen and replace(seen, pixel=wider.side / SIDE).have_more_than(marks):
         found = _zoomed(grey, wider, ink)

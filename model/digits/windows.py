@@ -9,7 +9,8 @@ import numpy as np
 from inkwise.model.ink.grey import Grey, shrink
 
 SIDE = 64  # A window is shown to the network with this many pixels each way.
-NEUTRAL = 128  # This is the input's value on plain paper, and beyond the picture.
+NEUTRAL = 128  # This is the input's value on plain paper.
+BEYOND = 176  # It has another beyond the picture, or a ruling would end there as a stroke does.
 ROOM = 1.5  # A close window is this many times as large as the writing in it.
 MOST_SHIFT, MOST_ZOOM = 0.08, 1.2
 BLOCK = 2  # Each cell of the network's maps has a channel for each of BLOCK x BLOCK pixels.
@@ -45,8 +46,10 @@ class Window:
         patch, corner = self.patch(picture, size)
         levels = patch.astype(np.float32)
         detail = levels - cv2.blur(levels, (25, 25))
+        # Ink is the rare extreme. It is made dark, since a light stroke would merge with BEYOND.
+        detail *= -1 if np.vdot(detail * detail, detail) > 0 else 1
         compressed = NEUTRAL + 40 * np.arcsinh(detail / (1.5 + 0.7 * detail.std()))
-        return _padded(compressed.clip(0, 255).astype(np.uint8), corner, size, NEUTRAL)
+        return _padded(compressed.clip(0, 255).astype(np.uint8), corner, size, BEYOND)
 
     def patch(self, picture: Grey, size: int) -> tuple[Grey, tuple[int, int]]:
         """Return the scaled part of the picture that the window shows, and its row and column."""

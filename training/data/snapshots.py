@@ -11,14 +11,17 @@ from inkwise.training.data.examples import Examples, Note
 from inkwise.training.data.prepare import Split
 from inkwise.training.data.sources import Sources
 from inkwise.training.recipe import Augment, Recipe
+from inkwise.training.synthesis.media import shadow
 from inkwise.training.synthesis.scenes.snapshots import snapshot
 from inkwise.training.synthesis.subjects import any_subject
 from inkwise.training.synthesis.writing import Writing
 
-BLOCK_SIZE = 10_000
+BLOCK_SIZE = 4_000
 CLOSE_SHARE = 0.55  # The other windows show a whole picture.
 SNAPSHOTS_A_WRITING = 2
-TIGHT_SHARE = 0.08  # So many pictures are cut to the ink, and more of those of wide writing.
+EDGE_SHARE = 0.08  # So often the writing touches an edge of the picture, or runs a little over it.
+SHADOW_SHARE = 0.4  # A hand that holds a phone often shades the very digit.
+TIGHT_SHARE = 0.13  # So many pictures are cut to the ink, and more of very wide or narrow writing.
 FULL_INK = 330  # It lies past white, so that more than the darkest pixel is solid.
 
 
@@ -54,14 +57,24 @@ def _example(writing: Writing, rng: Generator) -> tuple[Grey, np.ndarray]:
         before, after = size * np.minimum(reach, ROOM * 0.65 - extent / 2)
         sides, centre = before + size * extent + after, before + size * extent / 2
     else:
-        sides = 2 * SIDE * rng.permutation([1, rng.choice([1, rng.uniform(0.5, 1)], p=(0.4, 0.6))])
-        size = min(sides / extent) * float(np.exp(-min(abs(rng.normal(0.8, 0.8)), 2.6)))
+        narrowness = rng.choice([1, *rng.uniform((0.5, 0.06), (1, 0.5))], p=(0.35, 0.5, 0.15))
+        sides = 2 * SIDE * rng.permutation([1, narrowness])
+        smallness = min(abs(rng.normal(0.8, 0.8)), 2.6) * min(1, 2 * narrowness)
+        size = min(sides / extent) * float(np.exp(-smallness))
         centre = sides / 2 + (sides - size * extent) * rng.normal(0, 0.22, 2).clip(-0.5, 0.5)
-    if rng.random() < TIGHT_SHARE * (3 if writing.aspect > 0.9 else 1):
+    is_bare = writing.aspect < 0.25
+    if rng.random() < EDGE_SHARE * (3 if is_bare else 1):
+        axis, is_far = rng.integers(2, size=2)
+        axis = 1 if is_bare else axis  # Along a side, a bare 1 would be a border.
+        inset = size * (extent[axis] / 2 + rng.uniform(-0.08, 0.04))
+        centre[axis] = sides[axis] - inset if is_far else inset
+    if rng.random() < TIGHT_SHARE * (1 if 0.35 < writing.aspect < 0.9 else 2.5):
         sides = size * (extent + rng.exponential(0.02, 2) * (rng.random() < 0.5))
         centre = sides / 2
     columns, rows = np.maximum(4, sides.round()).astype(int).tolist()
-    picture, ink = snapshot(writing, size, (rows, columns), tuple(centre), rng)
+    picture, ink = snapshot(writing, size, (rows, columns), tuple(centre), is_close, rng)
+    if rng.random() < SHADOW_SHARE:
+        picture = (picture * shadow(picture.shape, rng)).astype(np.uint8)
     if rng.random() < 0.1:  # The picture is out of focus.
         picture = cv2.GaussianBlur(picture, (0, 0), size * rng.uniform(0.01, 0.035))
     window = Window.whole(picture)

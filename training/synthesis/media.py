@@ -101,10 +101,10 @@ def shadow(shape: tuple[int, ...], rng: Generator) -> np.ndarray | float:
     if rng.random() < 0.65:
         return 1.0
     y, x = np.ogrid[: shape[0], : shape[1]]
-    angle, softness = rng.uniform(0, 2 * np.pi), rng.uniform(0.02, 0.3) * shape[0]
+    angle, softness = rng.uniform(0, 2 * np.pi), np.exp(rng.uniform(-4.2, -1.2)) * shape[0]
     across = (x - rng.random() * shape[1]) * np.cos(angle)
     across = across + (y - rng.random() * shape[0]) * np.sin(angle)
-    return 1 - rng.uniform(0.05, 0.27) * (1 + np.tanh(across / softness))
+    return 1 - rng.uniform(0.05, 0.3) * (1 + np.tanh(across / softness))
 
 
 def mottle(shape: tuple[int, ...], cells: int, rng: Generator) -> np.ndarray:

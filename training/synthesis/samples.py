@@ -1,5 +1,6 @@
 """Synthetic labelled samples."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from inkwise.training.synthesis import media, printing, scribbles
 from inkwise.training.synthesis.glyphs import Hand, parse, pick
 
 PRINTED_SHARE = 0.12
+LIST_SHARE = 0.22  # So many of the examples of several digits have several lines.
+LISTED_SIZE = 40
 MARKS = {"-": parse("0,52 22,51 45,50"), ".": parse("0,94 3,96")}
 
 
@@ -29,7 +32,7 @@ def any_writing(rng: Generator, refusals: bool, fonts: Path | None) -> tuple[Gre
     if kind < 0.56:
         label = int(rng.integers(10))
         writing = _write(str(label), is_printed, fonts, rng)
-    elif kind < 0.87:
+    elif kind < 0.85:
         label = NOT_A_DIGIT
         if is_printed:
             writing = printing.printed(rng.choice(list(printing.LETTERS)), fonts, rng)
@@ -37,8 +40,28 @@ def any_writing(rng: Generator, refusals: bool, fonts: Path | None) -> tuple[Gre
             writing = media.with_any_pen(scribbles.non_digit(rng), rng)
     else:
         label = SEVERAL_DIGITS
-        writing = _write(_number(rng), is_printed, fonts, rng)
+        is_list = rng.random() < LIST_SHARE
+        writing = (
+            listed(lambda text: _write(text, is_printed, fonts, rng), rng)
+            if is_list
+            else _write(_number(rng), is_printed, fonts, rng)
+        )
     return writing, label
+
+
+def listed(write: Callable[[str], Grey], rng: Generator) -> Grey:
+    """Return digits one under another: two, a column, or a page of them."""
+    rows, columns = rng.choice([2, 2, 2, 3, 3, 4, 5, 7]), rng.choice([1, 1, 1, 1, 2, 3, 5])
+    glyphs = [media.cropped(write(str(d)), LISTED_SIZE) for d in rng.integers(10, size=rows + 1)]
+    pitch = LISTED_SIZE * rng.uniform((1.1, 0.8), (2.2, 2.2))
+    page = np.zeros((pitch * (rows, columns) + 2 * LISTED_SIZE).astype(int), np.uint8)
+    for place in np.ndindex(rows, columns):
+        glyph = glyphs[rng.integers(len(glyphs)) if place[1] else place[0]]
+        middle = pitch * place + LISTED_SIZE * (1 + rng.uniform(-1, 1, 2) * (0.05, 0.2))
+        top, left = (middle - np.divide(glyph.shape, 2)).astype(int)
+        area = page[top : top + len(glyph), left : left + glyph.shape[1]]
+        np.maximum(area, glyph, out=area)
+    return page
 
 
 def side_by_side(left: Grey, right: Grey, rng: Generator) -> Grey:

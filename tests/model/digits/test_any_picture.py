@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
-from tests.pictures import STROKES, drawn, photographed, saved, strokes_of
+from tests.pictures import STROKES, drawn, photographed, saved, strokes_of, written
 
 
 def tight(image):
@@ -62,6 +62,7 @@ PICTURES = {
     "clean": drawn,
     "tiny in a corner": lambda d: drawn(d, (900, 700), height=28, at=(860, 8), pen=3),
     "tiny in a photo": lambda d: photographed(drawn(d, (900, 700), 44, at=(830, 20), pen=4)),
+    "touching an edge": lambda d: photographed(drawn(d, at=(70, 98), pen=7)),
     "filling the frame": lambda d: drawn(d, height=264),
     "tight crop": lambda d: tight(drawn(d)),
     "tight crop, thin": lambda d: tight(drawn(d, pen=4)),
@@ -194,6 +195,18 @@ def test_empty_sheet_is_blank(shipped, image):
     assert (answer.status, answer.digit, answer.probabilities) == ("blank", None, None)
 
 
+@given(
+    pitch=st.integers(25, 150),
+    margin=st.integers(4, 60),
+    ink=st.integers(90, 200),
+    degrees=st.integers(-4, 4),
+)
+def test_the_end_of_a_ruling_is_no_one(shipped, pitch, margin, ink, degrees):
+    sheet = ImageOps.expand(ruled(WHITE, pitch, squared=True, ink=ink), margin, 255)
+    sheet = sheet.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+    assert shipped("cnn").predict(photographed(sheet)).status != "ok"
+
+
 @pytest.mark.parametrize("pair", ["10", "11", "17", "23", "45", "68", "90", "71"])
 @pytest.mark.parametrize("pitch", [72, 110, 220])
 def test_two_digits_are_several(shipped, pair, pitch):
@@ -208,12 +221,34 @@ def test_two_digits_in_a_notebook_are_several(shipped, pair):
     assert shipped("cnn").predict(photo).status == "several_digits"
 
 
-@pytest.mark.parametrize("digit", range(10))
-@pytest.mark.parametrize("sign", "-.")
+REFUSING = ["cnn", "ensemble", "rnn", "mlp"]
+
+
+def called_ok(model, pictures):
+    answers = model.predict_many(pictures.values())
+    return [text for text, answer in zip(pictures, answers, strict=True) if answer.status == "ok"]
+
+
+@pytest.mark.parametrize("model", REFUSING)
 @pytest.mark.parametrize("medium", [Image.Image.copy, photographed])
-def test_a_minus_or_a_point_is_never_dropped(shipped, digit, sign, medium):
-    picture = medium(drawn(strokes_of(f"{sign}{digit}"), height=150, pen=9))
-    assert shipped("cnn").predict(picture).status != "ok"
+def test_a_minus_or_a_point_is_never_dropped(shipped, model, medium):
+    texts = [sign + digit for sign in "-." for digit in "0123456789"]
+    pictures = {text: medium(drawn(strokes_of(text), height=150, pen=9)) for text in texts}
+    assert called_ok(shipped(model), pictures) == []
+
+
+@pytest.mark.parametrize("model", REFUSING)
+@pytest.mark.parametrize("medium", [Image.Image.copy, photographed])
+def test_a_column_or_a_page_is_not_one_digit(shipped, model, medium):
+    texts = ["3\n8", "1\n7", "4\n0\n6", "2\n5\n9\n1\n3", "305\n482\n967", "1 2 3 4\n5 6 7 8\n" * 2]
+    pictures = {text: medium(written(text, margin=90)) for text in texts}
+    assert called_ok(shipped(model), pictures) == []
+
+
+@pytest.mark.parametrize("faint", [200, 220])
+def test_a_faint_second_digit_is_not_dropped(shipped, faint):
+    first, second = drawn(4, (500, 280), at=(60, 50)), drawn(2, (500, 280), at=(260, 50), ink=faint)
+    assert shipped("cnn").predict(ImageChops.darker(first, second)).status != "ok"
 
 
 def test_a_drawing_needs_no_segmenter(shipped, monkeypatch):

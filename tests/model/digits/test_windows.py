@@ -2,7 +2,14 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkwise.model.digits.windows import NEUTRAL, SIDE, Window, depth_to_space, space_to_depth
+from inkwise.model.digits.windows import (
+    BEYOND,
+    NEUTRAL,
+    SIDE,
+    Window,
+    depth_to_space,
+    space_to_depth,
+)
 
 
 def test_maps_give_back_the_picture_that_they_were_made_of():
@@ -20,7 +27,17 @@ def test_a_mark_is_in_the_middle_of_its_window_even_at_the_edge(x, y, side):
     assert np.allclose([rows.mean(), columns.mean()], (SIDE - 1) / 2, atol=1.5)
 
 
+@given(seed=st.integers(0, 99), side=st.integers(20, 200))
+def test_a_negative_looks_like_its_picture(seed, side):
+    picture = np.random.default_rng(seed).integers(200, 210, (side, side), np.uint8)
+    picture[:, side // 2 : side // 2 + 3] = 40
+    window = Window.whole(picture)
+    assert np.allclose(window.contrast(picture), window.contrast(255 - picture), atol=8)
+
+
 @given(shape=st.tuples(st.integers(1, 900), st.integers(1, 900)), level=st.integers(0, 255))
 def test_plain_paper_of_any_shape_and_shade_is_neutral(shape, level):
     picture = np.full(shape, level, np.uint8)
-    assert np.allclose(Window.whole(picture).contrast(picture), NEUTRAL, atol=1)
+    window = Window.whole(picture)
+    is_picture = window.cut(np.full(shape, 255, np.uint8)) > 0
+    assert np.allclose(window.contrast(picture), np.where(is_picture, NEUTRAL, BEYOND), atol=1)

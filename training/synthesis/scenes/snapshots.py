@@ -14,11 +14,18 @@ from inkwise.training.synthesis.scenes.canvas import Canvas, Point, Ruling
 from inkwise.training.synthesis.texts import one_of
 from inkwise.training.synthesis.writing import Writing
 
-BLANK_SHARE, RING_SHARE, RIM_SHARE, DESK_SHARE = 0.12, 0.06, 0.08, 0.2
+BLANK_SHARE, RING_SHARE, RIM_SHARE, DESK_SHARE = 0.19, 0.06, 0.08, 0.2
+LONE_RULING_SHARE = 0.4  # This is a share of the blank pictures.
+MARGIN_SHARES = (0.5, 0.12)  # So often the rulings end, on blank paper and on written paper.
 
 
 def snapshot(
-    writing: Writing, size: float, shape: tuple[int, int], centre: Point, rng: Generator
+    writing: Writing,
+    size: float,
+    shape: tuple[int, int],
+    centre: Point,
+    is_close: bool,
+    rng: Generator,
 ) -> tuple[Grey, Grey]:
     """Return a picture of some writing that is `size` pixels long, and the writing's ink alone."""
     height = size / max(1, writing.aspect)
@@ -37,17 +44,27 @@ def snapshot(
                 trace, alpha=rng.uniform(3, 14) / max(1, int(trace.max()))
             )
         canvas.pen[:] = ink[:] = 0
+        if rng.random() < LONE_RULING_SHARE:
+            _lone_ruling(canvas, centre, size, rng)
     start, end = centre - half, centre + half
-    match one_of({"plain": 30, "exercise book": 34, "ruled": 10, "box": 22, "line": 6}, rng):
+    styles = {"plain": 30, "exercise book": 34, "ruled": 8, "box": 22, "line": 6}
+    style = one_of(styles | {"along the strokes": 16 * int(ink.any())}, rng)
+    match style:
         case "exercise book":
             paper.exercise_book(canvas, size, rng)
         case "ruled":
             paper.rule(canvas, size, size * rng.uniform(1, 2.2), end[1], rng)
+        case "along the strokes":
+            _along_strokes(canvas, centre, size, rng)
         case "box":
             _box(canvas, centre, size, rng)
         case "line":
             before, after = size * rng.uniform(0.4, 2.5, 2)
             paper.leader(canvas, start[0] - before, end[0] + after, centre[1], height, rng)
+    # In a whole picture, a lone line that ends is a 1 that runs over the edge.
+    may_end = style in ("exercise book", "ruled") or (style == "plain" and is_close)
+    if may_end and rng.random() < MARGIN_SHARES[int(ink.any())]:
+        _margin(canvas, centre, size, rng)
     if rng.random() < RING_SHARE and ink.any() and writing.symbols.isdigit():
         _ring(canvas, size, rng)
     if rng.random() < RIM_SHARE:
@@ -59,6 +76,38 @@ def snapshot(
     while rng.random() < (0.1 if is_on_screen else 0.3):
         clutter.soil(canvas, size, rng)
     return capture(canvas, size, is_on_screen, rng).picture, ink
+
+
+def _lone_ruling(canvas: Canvas, centre: Point, size: float, rng: Generator) -> None:
+    """Print an upright line as it looks from very near. Unlike a 1, it leaves the picture."""
+    width = size * np.exp(rng.uniform(np.log(0.02), np.log(0.25)))
+    ruling = Ruling(rng.uniform(0.15, 0.8), width, is_grid=False)
+    canvas.rule((centre[0], -size), (centre[0], canvas.height + size), ruling)
+
+
+def _along_strokes(canvas: Canvas, centre: Point, size: float, rng: Generator) -> None:
+    """Print dark rulings that hide a straight stroke, such as the foot of a 2 on its line."""
+    box, reach = canvas.entries[0].box, 2 * max(canvas.width, canvas.height)
+    shade = min(1, canvas.pen.max() / 255 * rng.uniform(0.6, 1.3))
+    ruling = Ruling(shade, size * np.exp(rng.uniform(np.log(0.012), np.log(0.05))), is_grid=False)
+    pitch = size * rng.uniform(0.4, 1.6)
+    for axis in (1, 0)[: rng.choice([1, 1, 2])]:
+        amounts = canvas.pen.sum(axis=axis)
+        place = rng.choice([amounts.argmax(), *np.flatnonzero(amounts)[[0, -1]]], p=(0.8, 0.1, 0.1))
+        place += 0.5 + centre[axis] - (box.x, box.y)[axis] + size * rng.normal(0, 0.008)
+        for own in np.arange(place % pitch - pitch, reach / 2 + pitch, pitch):
+            start, end = ((own, side)[:: -1 if axis else 1] for side in (-reach, reach))
+            canvas.rule(start, end, ruling)
+
+
+def _margin(canvas: Canvas, centre: Point, size: float, rng: Generator) -> None:
+    """Leave the paper unprinted on one side, where the end of each ruling is much like a 1."""
+    axis, side = rng.choice(2, p=(0.25, 0.75)), rng.choice([-1, 1])
+    reach = 2 * max(canvas.width, canvas.height)
+    start, end = np.subtract(centre, reach), np.add(centre, reach)
+    start[axis] = centre[axis] + side * size * rng.uniform(0.1, 0.9)
+    end[axis] = centre[axis] + side * reach
+    canvas.fill(canvas.print, tuple(start), tuple(end), 0)
 
 
 def _box(canvas: Canvas, centre: Point, size: float, rng: Generator) -> None:
