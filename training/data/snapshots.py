@@ -64,7 +64,7 @@ def _example(writing: Writing, rng: Generator) -> tuple[Grey, np.ndarray]:
         centre = sides / 2 + (sides - size * extent) * rng.normal(0, 0.22, 2).clip(-0.5, 0.5)
     is_bare = writing.aspect < 0.25
     if rng.random() < EDGE_SHARE * (3 if is_bare else 1):
-        axis, is_far = rng.integers(2, size=2)
+        axis, is_far = rng.integers(2, size=2).tolist()
         axis = 1 if is_bare else axis  # Along a side, a bare 1 would be a border.
         inset = size * (extent[axis] / 2 + rng.uniform(-0.08, 0.04))
         centre[axis] = sides[axis] - inset if is_far else inset

@@ -96,7 +96,7 @@ def _along_strokes(canvas: Canvas, centre: Point, size: float, rng: Generator) -
         place = rng.choice([amounts.argmax(), *np.flatnonzero(amounts)[[0, -1]]], p=(0.8, 0.1, 0.1))
         place += 0.5 + centre[axis] - (box.x, box.y)[axis] + size * rng.normal(0, 0.008)
         for own in np.arange(place % pitch - pitch, reach / 2 + pitch, pitch):
-            start, end = ((own, side)[:: -1 if axis else 1] for side in (-reach, reach))
+            start, end = ((side, own) if axis else (own, side) for side in (-reach, reach))
             canvas.rule(start, end, ruling)
 
 
