@@ -1,5 +1,6 @@
 """A detector's examples: composed scenes, and the maps that it is to give for them."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -88,8 +89,9 @@ def _mark(wanted: np.ndarray, cells: np.ndarray, entry: Entry, seen: tuple[float
             wanted[..., KNOWN] = 0
         wanted[..., Channel.SIDEWAYS] += core * strength
         return
-    weight = np.clip(np.sqrt(0.7 * box.height / box.width), PLAIN_WEIGHT, 1)
-    wanted[..., KNOWN] = np.where(wanted[..., KNOWN], np.maximum(wanted[..., KNOWN], weight), 0)
+    weight = min(max(math.sqrt(0.7 * box.height / box.width), PLAIN_WEIGHT), 1)
+    known = wanted[..., KNOWN]
+    known[(known > 0) & (known < weight)] = weight
     wanted[..., Channel.CORE] += core * strength
     wanted[..., Channel.SMALL] += core * (box.height < HEIGHTS[1])
     values = np.broadcast_arrays(
