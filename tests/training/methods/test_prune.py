@@ -15,7 +15,7 @@ SHORT = ['data.sources=["synthetic"]', "data.synthetic_count=2000", "schedule.va
 
 def test_pruning_keeps_its_share_and_shrinks_the_file(tmp_path):
     whole, part = tmp_path / "whole", tmp_path / "part"
-    original = train(load_recipe("lenet5", [*SHORT, "schedule.epochs=6"]), whole)
+    original = train(load_recipe("lenet5", [*SHORT, "schedule.epochs=12"]), whole)
     pruned = prune(original, 0.25, ["synthetic"], rounds=1, epochs=2)
     pruned.save(part)
     left = Checkpoint.load(part).weights[0]
