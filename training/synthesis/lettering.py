@@ -84,8 +84,7 @@ class Handwriting:
         cv2.line(canvas, *ends, 255, max(1, round(self.pen * HEIGHT) - 1), cv2.LINE_AA)
         for glyph, centre in ((upper, middle - offset), (lower, middle + offset)):
             x, y = (centre - np.divide(glyph.shape[::-1], 2)).astype(int)
-            area = canvas[y : y + len(glyph), x : x + glyph.shape[1]]
-            np.maximum(area, glyph, out=area)
+            media.stamp(canvas, glyph, x, y)
         x, y, width, height = cv2.boundingRect(canvas)
         return canvas[y : y + height, x : x + width]
 

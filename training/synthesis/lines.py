@@ -10,7 +10,7 @@ from numpy.random import Generator
 from inkwise.model.ink.grey import Grey, square
 from inkwise.model.reading.alphabet import LETTERS, is_numeral
 from inkwise.model.reading.geometry import Box
-from inkwise.training.synthesis import pen_marks, printing
+from inkwise.training.synthesis import media, pen_marks, printing
 from inkwise.training.synthesis.hands import any_of
 from inkwise.training.synthesis.lettering import HEIGHT, Handwriting
 from inkwise.training.synthesis.pen_marks import Placed
@@ -143,8 +143,7 @@ def _set_out(
         if habits.pitch:
             middle = habits.pitch * HEIGHT * (place + 0.5 + rng.normal(0, 0.07))
             x = int(2 * MARGIN + middle - glyph.shape[1] / 2)
-        area = strip[y : y + len(glyph), x : x + glyph.shape[1]]
-        np.maximum(area, glyph, out=area)
+        media.stamp(strip, glyph, x, y)
         placed.append(Placed(symbol, glyph, x, y))
         end = x + glyph.shape[1]
     return placed

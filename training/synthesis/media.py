@@ -23,6 +23,12 @@ def in_any_medium(writing: Grey, rng: Generator) -> Ink:
     return Ink(medium(writing, rng))
 
 
+def stamp(page: Grey, glyph: Grey, x: int, y: int) -> None:
+    """Add a glyph to light writing on black, with its top left corner at that place."""
+    area = page[y : y + len(glyph), x : x + glyph.shape[1]]
+    np.maximum(area, glyph, out=area)
+
+
 def cropped(writing: Grey, longest: int) -> Grey:
     """Cut to the ink and scaled."""
     x, y, width, height = cv2.boundingRect((writing > 40).astype(np.uint8))

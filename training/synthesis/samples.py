@@ -59,8 +59,7 @@ def listed(write: Callable[[str], Grey], rng: Generator) -> Grey:
         glyph = glyphs[rng.integers(len(glyphs)) if place[1] else place[0]]
         middle = pitch * place + LISTED_SIZE * (1 + rng.uniform(-1, 1, 2) * (0.05, 0.2))
         top, left = (middle - np.divide(glyph.shape, 2)).astype(int)
-        area = page[top : top + len(glyph), left : left + glyph.shape[1]]
-        np.maximum(area, glyph, out=area)
+        media.stamp(page, glyph, left, top)
     return page
 
 
@@ -71,9 +70,7 @@ def side_by_side(left: Grey, right: Grey, rng: Generator) -> Grey:
     start = glyphs[0].shape[1] + int(rng.integers(-3 if narrowest > 20 else 6, 26))
     number = np.zeros((80, start + glyphs[1].shape[1] + 16), np.uint8)
     for glyph, x in zip(glyphs, (8, start + 8), strict=True):
-        y = int(rng.integers(8, 17))
-        place = number[y : y + glyph.shape[0], x : x + glyph.shape[1]]
-        np.maximum(place, glyph, out=place)
+        media.stamp(number, glyph, x, int(rng.integers(8, 17)))
     return number
 
 
